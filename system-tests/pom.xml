@@ -10,4 +10,35 @@
   </parent>
 
   <artifactId>system-tests</artifactId>
+  <description>Tests of the modules together, against real servers.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.outboxcdc</groupId>
+      <artifactId>outbox-schema</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.outboxcdc</groupId>
+      <artifactId>outbox-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-api</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>
