@@ -2,11 +2,14 @@ package dev.outboxcdc.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.outboxcdc.schema.Migration;
+import dev.outboxcdc.schema.OutboxSchema;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import javax.sql.DataSource;
@@ -18,6 +21,12 @@ import org.postgresql.ds.PGSimpleDataSource;
  * IllegalStateException} caused by the {@link SQLException} if it fails. Closing drops the database.
  */
 public final class TestDatabase implements AutoCloseable {
+    interface RowHandler {
+        void accept(ResultSet row) throws SQLException;
+    }
+
+    private static final int FETCH_ROWS = 1000;
+
     private final TestPostgres server;
     private final String address;
     private final String name;
@@ -75,6 +84,25 @@ public final class TestDatabase implements AutoCloseable {
     /** This database, reached through a proxy from {@link TestPostgres#newProxy}. */
     public TestDatabase via(TcpProxy proxy) {
         return new TestDatabase(server, proxy.address(), name, user, password);
+    }
+
+    /** Creates the outbox's tables and its publication, and returns this database. */
+    public TestDatabase migrate() {
+        return migrate(OutboxSchema.DEFAULT);
+    }
+
+    /** Creates the tables and the publication of an outbox in another schema, and returns this database. */
+    public TestDatabase migrate(OutboxSchema schema) {
+        Unchecked.run(() -> {
+            try (Connection connection = connect();
+                    Statement statement = connection.createStatement()) {
+                for (Migration migration : schema.migrations()) {
+                    statement.execute(migration.sql());
+                }
+                statement.execute(schema.publicationSql());
+            }
+        });
+        return this;
     }
 
     /** Runs one statement, or several with semicolons between them. */
@@ -137,6 +165,23 @@ public final class TestDatabase implements AutoCloseable {
     @Override
     public String toString() {
         return jdbcUrl();
+    }
+
+    /** Streams a result of any size. */
+    void forEachRow(String sql, RowHandler handler) {
+        Unchecked.run(() -> {
+            try (Connection connection = connect();
+                    Statement statement = connection.createStatement()) {
+                // The driver fetches in portions only inside a transaction.
+                connection.setAutoCommit(false);
+                statement.setFetchSize(FETCH_ROWS);
+                try (ResultSet rows = statement.executeQuery(sql)) {
+                    while (rows.next()) {
+                        handler.accept(rows);
+                    }
+                }
+            }
+        });
     }
 
     static String quote(String identifier) {

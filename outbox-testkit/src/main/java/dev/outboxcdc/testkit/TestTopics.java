@@ -34,7 +34,7 @@ public final class TestTopics implements AutoCloseable {
 
     /** The topic template that sends each aggregate type's events to {@code name(aggregateType)}. */
     public String template() {
-        return name("<aggregate_type>");
+        return name(TopicTemplate.PLACEHOLDER);
     }
 
     /** Creates a topic and returns its full name. */

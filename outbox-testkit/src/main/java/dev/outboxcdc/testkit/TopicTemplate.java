@@ -1,0 +1,22 @@
+package dev.outboxcdc.testkit;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Arrays;
+import java.util.regex.Pattern;
+
+/** The rule that gives a topic to events which name none. */
+record TopicTemplate(String text) {
+    static final String PLACEHOLDER = "<aggregate_type>";
+
+    String topicOf(CommittedEvent event) {
+        String named = event.topic();
+        return named != null ? named : text.replace(PLACEHOLDER, event.aggregateType());
+    }
+
+    /** Matches every topic that the rule could give. */
+    Pattern pattern() {
+        return Pattern.compile(
+                Arrays.stream(text.split(PLACEHOLDER, -1)).map(Pattern::quote).collect(joining(".+")));
+    }
+}
