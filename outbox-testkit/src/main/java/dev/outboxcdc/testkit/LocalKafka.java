@@ -38,8 +38,12 @@ public final class LocalKafka extends TestKafka implements AutoCloseable {
         start(brokers);
     }
 
+    /** Stops the brokers one by one. An orderly stop needs a majority of the nodes, so those left without are killed. */
     public void stop() {
-        running().forEach(LocalBroker::stop);
+        while (running().size() > brokers.size() / 2) {
+            running().get(0).stop();
+        }
+        kill();
     }
 
     public void kill() {

@@ -7,8 +7,8 @@ while read -r line; do pids=$line; done
 if [ -n "$pids" ]; then
   kill -s "$1" $pids
   kill -s CONT $pids
+  tenths=0
   for pid in $pids; do
-    tenths=0
     while kill -0 "$pid" && [ $((tenths += 1)) -le 50 ]; do sleep 0.1; done
   done
 fi
