@@ -1,0 +1,122 @@
+package dev.outboxcdc.inbox;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Cuts a run of deliveries into batches, and narrows a failed batch down to its culprit.
+ *
+ * <p>An event is blamed only when it fails alone in its transaction, since a neighbour may have set the trap. That
+ * needs no savepoints, so the usual case pays nothing for it, and it also finds failures that show only at commit.
+ * One thread at a time may use an instance.
+ */
+final class Applier {
+    static final long BATCH_BYTES = 4 << 20;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
+
+    private final Engine engine;
+    private final Origin origin;
+    private int limit;
+    private @Nullable Delivery suspect;
+    private @Nullable Delivery pardoned;
+
+    Applier(Engine engine, Origin origin) {
+        this.engine = engine;
+        this.origin = origin;
+        this.limit = engine.settings.batchSize();
+    }
+
+    /** The deliveries to try next, from the front of {@code pending}. A suspect goes alone. */
+    @SuppressWarnings("ReferenceEquality")
+    List<Delivery> nextBatch(Iterable<Delivery> pending) {
+        List<Delivery> batch = new ArrayList<>();
+        long bytes = 0;
+        for (Delivery delivery : pending) {
+            if (delivery == suspect) {
+                return batch.isEmpty() ? List.of(delivery) : batch;
+            }
+            batch.add(delivery);
+            bytes += delivery.record().size();
+            if (batch.size() >= limit || bytes >= BATCH_BYTES) {
+                break;
+            }
+        }
+        return batch;
+    }
+
+    /**
+     * Returns how many of the batch's deliveries are dealt with for good. The others are to be offered again.
+     *
+     * @throws InboxException when the database is at fault
+     */
+    int apply(List<Delivery> batch) throws Batch.ConsumerReset {
+        try {
+            try {
+                return commit(batch, null);
+            } catch (Batch.HandlerFailure failure) {
+                return narrowDown(batch, failure);
+            }
+        } catch (InboxException outage) {
+            pardoned = null;
+            limit = Math.max(1, batch.size() / 2);
+            throw outage;
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private int narrowDown(List<Delivery> batch, Batch.HandlerFailure failure) throws Batch.ConsumerReset {
+        if (engine.isStopping()) {
+            return 0;
+        }
+        if (batch.size() > 1) {
+            limit = batch.size() / 2;
+            suspect = failure.index < 0 ? suspect : batch.get(failure.index);
+            return 0;
+        }
+        // In an outage the next try ends before the handler, and nothing is counted. An event that itself breaks the
+        // connection each time must still be parked in the end.
+        Delivery culprit = batch.get(0);
+        boolean maybeInnocent = failure.reason instanceof TimeoutException || Failures.isCircumstantial(failure.reason);
+        if (maybeInnocent && pardoned != culprit) {
+            pardoned = culprit;
+            suspect = culprit;
+            return 0;
+        }
+        try {
+            return commit(batch, failure.reason);
+        } catch (Batch.HandlerFailure impossible) {
+            throw new IllegalStateException("No handler runs while a failure is recorded", impossible);
+        }
+    }
+
+    private int commit(List<Delivery> deliveries, @Nullable Throwable knownFailure)
+            throws Batch.HandlerFailure, Batch.ConsumerReset {
+        var batch = new Batch(engine, origin, deliveries, knownFailure);
+        int done = batch.commit();
+        limit = Math.min(engine.settings.batchSize(), 2 * (done < deliveries.size() ? done : limit));
+        for (Outcome outcome : batch.outcomes()) {
+            if (outcome.error() != null) {
+                logFailure(outcome, knownFailure);
+            }
+        }
+        return done;
+    }
+
+    private void logFailure(Outcome outcome, @Nullable Throwable cause) {
+        Delivery delivery = outcome.delivery();
+        LOG.atWarn()
+                .setCause(cause == null ? null : Failures.redact(cause))
+                .log(
+                        "Inbox {}: event {} from {} is {} after {} attempts. The error's text is kept with the event",
+                        engine.settings.consumer(),
+                        delivery.id().id(),
+                        delivery.id().source(),
+                        outcome.state(),
+                        outcome.attempts());
+    }
+}

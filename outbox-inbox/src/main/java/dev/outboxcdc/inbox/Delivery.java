@@ -1,0 +1,58 @@
+package dev.outboxcdc.inbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event on its way to a handler, from Kafka or from the table of held events.
+ *
+ * @param lane names the events that keep their order among each other: see {@link Lane}
+ * @param version the version to order by, or 0 to keep the order of arrival
+ * @param stored null when it comes from Kafka
+ */
+record Delivery(
+        RawRecord record,
+        Envelope envelope,
+        UUID lane,
+        long version,
+        @Nullable Stored stored) {
+
+    /** A held event's row, as it was when it was read. */
+    record Stored(long entry, int revision, int attempts, Duration failingFor) {}
+
+    static Delivery of(RawRecord record, boolean ordered) {
+        Envelope envelope = EnvelopeReader.read(record);
+        AggregateId aggregate = envelope.aggregate();
+        if (ordered && aggregate != null && envelope.version() > 0) {
+            UUID lane = lane("aggregate", aggregate.source(), aggregate.tenant(), aggregate.type(), aggregate.id());
+            return new Delivery(record, envelope, lane, envelope.version(), null);
+        }
+        byte[] key = record.key();
+        UUID lane = key != null && envelope.defect() == null
+                ? lane("key", record.topicPartition(), HexFormat.of().formatHex(key))
+                : lane("event", envelope.id().source(), envelope.id().id());
+        return new Delivery(record, envelope, lane, 0, null);
+    }
+
+    private static UUID lane(String... parts) {
+        return UUID.nameUUIDFromBytes(String.join("\0", parts).getBytes(UTF_8));
+    }
+
+    EventId id() {
+        return envelope.id();
+    }
+
+    boolean isVersioned() {
+        return version > 0;
+    }
+
+    /** Only for a versioned event. */
+    AggregateId aggregate() {
+        return Objects.requireNonNull(envelope.aggregate());
+    }
+}

@@ -1,0 +1,105 @@
+package dev.outboxcdc.inbox;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** One partition's fetched events. The polling thread adds to it, and one worker at a time applies a batch of it. */
+final class PartitionQueue {
+    private static final int BATCHES_AHEAD = 4;
+    private static final long MAX_BYTES = 1 << 20;
+
+    private final Engine engine;
+    private final Applier applier;
+    private final ScheduledExecutorService workers;
+    private final Deque<Delivery> pending = new ArrayDeque<>();
+    private long pendingBytes;
+    private boolean scheduled;
+    private volatile boolean revoked;
+    private volatile boolean wasReset;
+    private volatile long nextOffset = -1;
+
+    PartitionQueue(Engine engine, Origin origin, ScheduledExecutorService workers) {
+        this.engine = engine;
+        this.applier = new Applier(engine, origin);
+        this.workers = workers;
+    }
+
+    synchronized void add(List<Delivery> deliveries) {
+        for (Delivery delivery : deliveries) {
+            pending.add(delivery);
+            pendingBytes += delivery.record().size();
+        }
+        if (!scheduled) {
+            schedule(Duration.ZERO);
+        }
+    }
+
+    synchronized boolean isFull() {
+        return pending.size() >= BATCHES_AHEAD * engine.settings.batchSize() || pendingBytes >= MAX_BYTES;
+    }
+
+    synchronized boolean isEmpty() {
+        return pending.isEmpty();
+    }
+
+    /** All before this Kafka offset is committed in the database. It is -1 until something is. */
+    long nextOffset() {
+        return nextOffset;
+    }
+
+    boolean wasReset() {
+        return wasReset;
+    }
+
+    /** Does not wait for a running batch: the new owner meets its locks, and then finds duplicates. */
+    void revoke() {
+        revoked = true;
+    }
+
+    private void applyBatch() {
+        if (revoked || engine.isStopping()) {
+            engine.problems.clear(this);
+            return;
+        }
+        try {
+            finish(applier.apply(nextBatch()));
+            engine.problems.clear(this);
+            schedule(Duration.ZERO);
+        } catch (Batch.ConsumerReset e) {
+            wasReset = true;
+            engine.problems.clear(this);
+        } catch (RuntimeException | Error e) {
+            schedule(engine.problems.report(this, engine.database.explain(e)));
+        }
+    }
+
+    private synchronized List<Delivery> nextBatch() {
+        return applier.nextBatch(pending);
+    }
+
+    private synchronized void finish(int count) {
+        for (int i = 0; i < count; i++) {
+            RawRecord record = pending.remove().record();
+            pendingBytes -= record.size();
+            nextOffset = record.offset() + 1;
+        }
+    }
+
+    /** Each batch is a task of its own, so that busy partitions take turns with the others. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private synchronized void schedule(Duration delay) {
+        scheduled = !pending.isEmpty();
+        try {
+            if (scheduled) {
+                workers.schedule(this::applyBatch, delay.toMillis(), TimeUnit.MILLISECONDS);
+            }
+        } catch (RejectedExecutionException closing) {
+            revoked = true;
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.outboxcdc.inbox;
+
+import java.time.Duration;
+import java.util.random.RandomGenerator;
+
+/**
+ * How long a failing event is tried before it is parked. The delay doubles from {@code firstDelay} to
+ * {@code maxDelay}, and each wait is a random 50 to 100% of it.
+ *
+ * @param maxAttempts the first attempt included
+ * @param giveUpAfter a failure this long after the first one parks the event, whatever attempts are left
+ */
+public record RetryPolicy(int maxAttempts, Duration firstDelay, Duration maxDelay, Duration giveUpAfter) {
+
+    /** Fifteen attempts over four to seven minutes. */
+    public static final RetryPolicy DEFAULT =
+            new RetryPolicy(15, Duration.ofMillis(250), Duration.ofMinutes(1), Duration.ofMinutes(30));
+
+    public RetryPolicy {
+        if (maxAttempts < 1) {
+            throw new IllegalArgumentException("maxAttempts must be at least 1, but is " + maxAttempts);
+        }
+        if (firstDelay.toMillis() < 1 || maxDelay.compareTo(firstDelay) < 0 || giveUpAfter.isNegative()) {
+            throw new IllegalArgumentException(
+                    "Retries need 1 ms <= firstDelay <= maxDelay and giveUpAfter >= 0, but they are %s, %s and %s"
+                            .formatted(firstDelay, maxDelay, giveUpAfter));
+        }
+    }
+
+    boolean isExhausted(int attempts, Duration failingFor) {
+        return attempts >= maxAttempts || failingFor.compareTo(giveUpAfter) >= 0;
+    }
+
+    Duration delayAfter(int attempts, RandomGenerator random) {
+        double millis =
+                Math.min(Math.scalb((double) firstDelay.toMillis(), attempts - 1), (double) maxDelay.toMillis());
+        return Duration.ofMillis(Math.round(millis * random.nextDouble(0.5, 1)));
+    }
+}

@@ -1,0 +1,77 @@
+package dev.outboxcdc.inbox;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Ends transactions that hang, in a handler or on a silent network, by cutting their connection. */
+final class Watchdog {
+    private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
+
+    private final Set<Watch> watches = ConcurrentHashMap.newKeySet();
+    private final Duration timeout;
+
+    Watchdog(Duration timeout) {
+        this.timeout = timeout;
+    }
+
+    /** Covers the current thread's transaction until it is closed, which must be before the connection is reused. */
+    Watch watch(Connection connection) {
+        var watch = new Watch(connection);
+        watches.add(watch);
+        return watch;
+    }
+
+    void abortOverdue() {
+        watches.stream().filter(Watch::isOverdue).forEach(Watch::abort);
+    }
+
+    void abortAll() {
+        watches.forEach(Watch::abort);
+    }
+
+    final class Watch implements AutoCloseable {
+        private final Thread thread = Thread.currentThread();
+        private final Connection connection;
+        private volatile long startNanos = System.nanoTime();
+        private boolean closed;
+        private boolean aborted;
+
+        private Watch(Connection connection) {
+            this.connection = connection;
+        }
+
+        void restart() {
+            startNanos = System.nanoTime();
+        }
+
+        boolean isOverdue() {
+            return System.nanoTime() - startNanos >= timeout.toNanos();
+        }
+
+        private synchronized void abort() {
+            if (closed || aborted) {
+                return;
+            }
+            aborted = true;
+            try {
+                connection.abort(Runnable::run);
+            } catch (SQLException | RuntimeException e) {
+                LOG.warn("Could not cut the connection of {}: {}", thread.getName(), Failures.summarize(e));
+            }
+            thread.interrupt();
+        }
+
+        @Override
+        public synchronized void close() {
+            closed = true;
+            watches.remove(this);
+            // Whether it came from here or from a handler, an interrupt must not reach the next transaction.
+            Thread.interrupted();
+        }
+    }
+}

@@ -1,0 +1,108 @@
+-- What each consumer has done, and the events that it holds back.
+
+DO $$
+DECLARE
+  schema_name CONSTANT text := 'inbox';
+BEGIN
+  -- Creating it unconditionally would need that right even where an administrator has made it.
+  IF to_regnamespace(quote_ident(schema_name)) IS NULL THEN
+    EXECUTE format('CREATE SCHEMA %I', schema_name);
+  END IF;
+END $$;
+
+CREATE TABLE inbox.consumers (
+  name         text COLLATE "C" PRIMARY KEY,
+  generation   bigint   NOT NULL DEFAULT 0,  -- raised by a reset, to fence batches that were read before it
+  group_id     text     NOT NULL,
+  topics       text[]   NOT NULL,
+  id_retention interval NOT NULL
+);
+
+-- Where a consumer first read each partition: above 0, it joined late.
+CREATE TABLE inbox.partitions (
+  consumer     text COLLATE "C",
+  topic        text COLLATE "C",
+  partition    integer,
+  first_offset bigint NOT NULL,
+  PRIMARY KEY (consumer, topic, partition)
+) WITH (fillfactor = 50);
+
+-- Keys here and below lead with their most selective column, and serve look-ups across consumers too.
+CREATE TABLE inbox.processed (
+  event_id     text COLLATE "C",
+  source       text COLLATE "C",
+  consumer     text COLLATE "C",
+  state        text        NOT NULL,  -- APPLIED, IGNORED or SKIPPED
+  processed_at timestamptz NOT NULL DEFAULT now(),
+  expires_at   timestamptz NOT NULL,
+  PRIMARY KEY (event_id, source, consumer)
+);
+
+CREATE INDEX processed_expiry ON inbox.processed (expires_at);
+
+-- The last version that is done. The row is also the aggregate's lock, and is never purged.
+CREATE TABLE inbox.aggregates (
+  aggregate_id   text COLLATE "C",
+  aggregate_type text COLLATE "C",
+  source         text COLLATE "C",
+  tenant         text COLLATE "C",           -- empty for none
+  consumer       text COLLATE "C",
+  version        bigint NOT NULL DEFAULT 0,
+  first_version  bigint NOT NULL DEFAULT 0,  -- 0 until the consumer has started the aggregate
+  joined_on      text,                       -- the partition on which it did, if after version 1
+  CONSTRAINT aggregates_pkey PRIMARY KEY (aggregate_id, aggregate_type, source, tenant, consumer)
+) WITH (fillfactor = 70);
+
+-- Events that are not done, each with its whole Kafka record. Only this table holds payloads.
+CREATE TABLE inbox.held (
+  entry           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  revision        integer          NOT NULL DEFAULT 0,
+  event_id        text COLLATE "C" NOT NULL,
+  source          text COLLATE "C" NOT NULL,
+  consumer        text COLLATE "C" NOT NULL,
+  type            text             NOT NULL,
+  aggregate_id    text COLLATE "C",
+  aggregate_type  text COLLATE "C",
+  tenant          text COLLATE "C",
+  lane            uuid             NOT NULL,  -- shared by the events that keep their order among each other
+  version         bigint           NOT NULL,  -- 0 where that is the order of arrival
+  state           text             NOT NULL CHECK (state IN ('WAITING', 'JOINING', 'RETRYING', 'PARKED', 'CONFLICT')),
+  error           text,
+  attempts        integer          NOT NULL,
+  held_at         timestamptz      NOT NULL DEFAULT now(),
+  failing_since   timestamptz,
+  due_at          timestamptz,
+  topic           text             NOT NULL,
+  partition       integer          NOT NULL,
+  kafka_offset    bigint           NOT NULL,
+  kafka_timestamp bigint           NOT NULL,
+  headers         text             NOT NULL,  -- JSON, with the values in base64
+  key             bytea,
+  value           bytea,
+  UNIQUE (event_id, source, consumer)
+);
+
+CREATE INDEX held_line ON inbox.held (lane, consumer, version, entry) WHERE state <> 'CONFLICT';
+CREATE INDEX held_due ON inbox.held (consumer, due_at) WHERE due_at IS NOT NULL;
+
+CREATE TABLE inbox.audit (
+  id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  at             timestamptz NOT NULL DEFAULT clock_timestamp(),
+  consumer       text        NOT NULL,
+  action         text        NOT NULL,
+  actor          text        NOT NULL,
+  reason         text        NOT NULL,
+  detail         text        NOT NULL,
+  source         text,
+  event_id       text,
+  aggregate_type text,
+  aggregate_id   text,
+  tenant         text
+);
+
+-- Runs only when something commits a batch's transaction before its events are recorded.
+CREATE FUNCTION inbox.refuse_commit() RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+  RAISE EXCEPTION 'A handler must not commit: the inbox ends the transaction'
+    USING ERRCODE = 'invalid_transaction_termination';
+END $$;

@@ -1,0 +1,234 @@
+package dev.outboxcdc.inbox;
+
+import static dev.outboxcdc.inbox.EventState.CONFLICT;
+import static dev.outboxcdc.inbox.EventState.IGNORED;
+import static dev.outboxcdc.inbox.EventState.JOINING;
+import static dev.outboxcdc.inbox.EventState.PARKED;
+import static dev.outboxcdc.inbox.EventState.SKIPPED;
+import static dev.outboxcdc.inbox.EventState.WAITING;
+import static dev.outboxcdc.inbox.Sent.event;
+import static dev.outboxcdc.inbox.Sent.unversioned;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.outboxcdc.testkit.TestDatabase;
+import dev.outboxcdc.testkit.TestTopics;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OrderingTest extends InboxFixture {
+    OrderingTest(TestDatabase database, TestTopics topics) {
+        super(database, topics);
+    }
+
+    @Test
+    void anEarlyEventWaitsForItsPredecessorWithoutBlockingItsPartition() {
+        send(event("a", 3), event("a", 2), event("b", 1));
+        start();
+        awaitEffects("b1");
+        awaitCommitted(3);
+
+        send(event("a", 1).partition(1));
+        awaitEffects("b1", "a1", "a2", "a3");
+        assertThat(held()).isEmpty();
+    }
+
+    @Test
+    void aGapWaitsVisiblyUntilAnAuditedSkip() {
+        send(event("a", 1), event("a", 3), event("a", 4));
+        start();
+        HeldEvent fourth = awaitHeld("a4", WAITING);
+        HeldEvent third = awaitHeld("a3", WAITING);
+        assertThat(third.aggregateVersion()).isEqualTo(1);
+        assertThat(operations.consumers().get(0).waiting().events()).isEqualTo(2);
+        assertThatThrownBy(() -> operations.skip(third.entry(), WHY)).hasMessageContaining("skip the gap");
+        assertThatThrownBy(() -> operations.skipGap(fourth.entry(), WHY))
+                .hasMessageContaining("behind entry " + third.entry());
+
+        AuditEntry entry = operations.skipGap(third.entry(), WHY);
+
+        awaitEffects("a1", "a3", "a4");
+        assertThat(entry.detail()).isEqualTo("Gave up on versions 2 to 2");
+        assertThat(operations.audit(consumer, 10)).containsExactly(entry);
+        assertThat(operations.auditOfAggregate("order", "a"))
+                .isEqualTo(operations.auditOfEvent("a3"))
+                .containsExactly(entry);
+        send(event("a", 2));
+        awaitHeld("a2", CONFLICT);
+    }
+
+    @Test
+    void typesWithoutAHandlerAndDiscardedEventsStillMoveTheVersion() {
+        send(
+                event("a", 1).with("ce_type", "order.viewed.v1"),
+                event("a", 2).with("ce_type", Envelope.DISCARDED).value(""),
+                event("a", 3));
+        start(builder().on(Sent.TYPE, byte[].class, InboxFixture::record));
+
+        awaitEffects("a3");
+        assertThat(operations.event("a1")).extracting(EventStatus::state).containsExactly(IGNORED);
+        assertThat(operations.event("a2")).extracting(EventStatus::state).containsExactly(SKIPPED);
+    }
+
+    @Test
+    void tenantsAndAggregateTypesCountTheirOwnVersions() {
+        send(
+                event("a", 1),
+                event("a", 1).id("tenant").with("ce_tenant", "acme"),
+                event("a", 1).id("type").with("ce_aggregatetype", "cart"));
+        start();
+
+        awaitEffects("a1", "tenant", "type");
+    }
+
+    @Test
+    void partitionsAndTopicsThatAppearLaterAreReadFromTheirStart() throws Exception {
+        send(event("a", 1));
+        start(builder().topics(topics.name("payment")).onOtherTypes(InboxFixture::record));
+        awaitEffects("a1");
+        assertThat(topics.kafka().admin().listTopics().names().get()).doesNotContain(topics.name("payment"));
+
+        topics.kafka()
+                .admin()
+                .createPartitions(Map.of(topic, NewPartitions.increaseTo(3)))
+                .all()
+                .get();
+        topics.create("payment", 1);
+        var freshProducer = producerFor(topics.bootstrapServers(), Map.of());
+        freshProducer.send(event("a", 3).partition(2).toRecord(topics.prefix())).get();
+        send(event("a", 4).topic("payment"));
+        awaitHeld("a3", WAITING);
+        awaitHeld("a4", WAITING);
+        send(event("a", 2));
+
+        awaitEffects("a1", "a2", "a3", "a4");
+    }
+
+    @Test
+    void aConsumerThatJoinsLateStartsWhereKafkaBegins() throws Exception {
+        send(event("a", 56), event("a", 57), event("a", 58), event("whole", 2).partition(1));
+        expireFirstRecord(topic);
+        start();
+        awaitEffects("a57", "a58");
+        awaitHeld("whole2", WAITING);
+        assertThat(operations.aggregate("order", "a").get(0).firstVersion()).isEqualTo(57);
+
+        send(event("a", 56), event("a", 57), event("a", 59));
+        awaitEffects("a57", "a58", "a59");
+        assertThat(held()).hasSize(1);
+    }
+
+    @Test
+    void aLateConsumerOfSeveralTopicsLooksOnAllOfThemForTheFirstVersion() throws Exception {
+        String payments = topics.create("payment", 1);
+        send(event("old", 1), event("a", 6), event("a", 8), event("old", 2).topic("payment"));
+        expireFirstRecord(topic);
+        expireFirstRecord(payments);
+        start(builder().topics(payments).onOtherTypes(InboxFixture::record));
+        awaitHeld("a8", JOINING);
+
+        send(event("a", 5).topic("payment"), event("a", 7).topic("payment"));
+
+        awaitEffects("a5", "a6", "a7", "a8");
+    }
+
+    @Test
+    void anAbortedTransactionAtTheStartIsNeitherAppliedNorTakenForExpiry() {
+        var transactional = producerFor(topics.bootstrapServers(), Map.of("transactional.id", consumer));
+        transactional.initTransactions();
+        transactional.beginTransaction();
+        transactional.send(event("aborted", 1).toRecord(topics.prefix()));
+        transactional.flush();
+        transactional.abortTransaction();
+        send(event("a", 2), event("a", 1));
+        start();
+
+        awaitEffects("a1", "a2");
+    }
+
+    @Test
+    void dedupeOnlyAppliesWhatComesInPartitionOrder() {
+        send(event("a", 7), event("a", 3), event("a", 7), event("a", 9));
+        start(builder().dedupeOnly().onOtherTypes(InboxFixture::record));
+
+        awaitEffects("a7", "a3", "a9");
+    }
+
+    @Test
+    void withoutVersionsAFailingEventHoldsBackItsKeyAlone() {
+        var broken = new AtomicBoolean(true);
+        send(
+                unversioned("1", "k"),
+                unversioned("2", "k"),
+                unversioned("other", "l"),
+                unversioned("keyless", null),
+                unversioned("3", "k"));
+        start((event, connection) -> {
+            if (event.id().equals("1") && broken.get()) {
+                throw new PermanentFailureException("not yet");
+            }
+            record(event, connection);
+        });
+        awaitEffects("other", "keyless");
+        awaitHeld("3", WAITING);
+
+        broken.set(false);
+        operations.retry(awaitHeld("1", PARKED).entry(), WHY);
+        send(unversioned("4", "k"));
+
+        awaitEffects("other", "keyless", "1", "2", "3", "4");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TRANSACTION_READ_COMMITTED", "TRANSACTION_REPEATABLE_READ"})
+    void shuffledRepeatedAndFailingEventsAreAppliedOnceInOrderByTwoInstances(String isolation) {
+        HikariDataSource isolated = poolOf(database);
+        isolated.setTransactionIsolation(isolation);
+        Set<String> failed = ConcurrentHashMap.newKeySet();
+        InboxBuilder builder = builder(isolated, kafka())
+                .batchSize(40)
+                .retry(RetryPolicy.DEFAULT)
+                .onOtherTypes((event, connection) -> {
+                    record(event, connection);
+                    if (event.id().hashCode() % 29 == 0
+                            && (failed.add(event.id()) || failed.add(event.id() + "again"))) {
+                        throw new IllegalStateException("twice only");
+                    }
+                });
+        List<Inbox> instances = List.of(start(builder), start(builder));
+        await().until(() -> instances.stream().allMatch(inbox -> inbox.status().partitions() == 1));
+
+        var random = new Random(7);
+        List<Sent> events = new ArrayList<>(history(20, 25));
+        events.addAll(history(20, 10));
+        Collections.shuffle(events, random);
+        events.forEach(event -> event.partition(random.nextInt(2)));
+        send(events);
+
+        awaitCommitted(events.size());
+        await().until(() -> held().isEmpty());
+        assertOrdered(database, 20, 25);
+        assertThat(failed).isNotEmpty();
+    }
+
+    private void expireFirstRecord(String name) throws Exception {
+        topics.kafka()
+                .admin()
+                .deleteRecords(Map.of(new TopicPartition(name, 0), RecordsToDelete.beforeOffset(1)))
+                .all()
+                .get();
+    }
+}
