@@ -10,4 +10,15 @@
   </parent>
 
   <artifactId>benchmarks</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.outboxcdc</groupId>
+      <artifactId>outbox-schema</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.outboxcdc</groupId>
+      <artifactId>outbox-testkit</artifactId>
+    </dependency>
+  </dependencies>
 </project>

@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -18,7 +19,7 @@ final class EventInsert {
                                        content_type, data_schema, payload, extensions, payload_bytes)
             """;
     private static final String ONE_ROW = INSERT + """
-            VALUES (?, ?::uuid, ?, ?, ?, ?, ?::timestamptz, ?, ?, ?, ?::json, ?::jsonb, ?)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             RETURNING id, aggregate_version""";
     // One array per column keeps the statement's text, and so its plan, the same for any number of rows.
     private static final String MANY_ROWS = INSERT + """
@@ -66,7 +67,8 @@ final class EventInsert {
 
     private static void bindValues(PreparedStatement insert, EventRow row) throws SQLException {
         for (int column = 0; column < TEXT_COLUMNS; column++) {
-            insert.setString(FIRST_TEXT_PARAMETER + column, row.text(column));
+            // Without a stated type, the server reads the text as the column's type, and needs no cast.
+            insert.setObject(FIRST_TEXT_PARAMETER + column, row.text(column), Types.OTHER);
         }
         insert.setBytes(BYTES_PARAMETER, row.payloadBytes());
     }

@@ -28,6 +28,14 @@ CREATE TABLE outbox.events (
   position          bigint      PRIMARY KEY
 );
 
+DO $$
+BEGIN
+  -- The default method is several times slower, for the writer and again for the relay.
+  IF (SELECT 'lz4' = ANY (enumvals) FROM pg_settings WHERE name = 'default_toast_compression') THEN
+    ALTER TABLE outbox.events ALTER payload SET COMPRESSION lz4, ALTER payload_bytes SET COMPRESSION lz4;
+  END IF;
+END $$;
+
 CREATE INDEX events_transaction_id ON outbox.events (transaction_id);
 
 -- A cache would hand out positions per session, and so out of order.
@@ -81,24 +89,9 @@ BEGIN
   RETURN NULL;
 END $$;
 
--- Says why an event could never be published, or returns null. These are not CHECK constraints, which
--- PostgreSQL prepares anew for each statement and whose errors quote the row, payload and all.
-CREATE FUNCTION outbox.refusal(e outbox.events) RETURNS text LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION outbox.optional_columns_refusal(e outbox.events) RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
-  IF (outbox.is_uri_reference(e.source) AND octet_length(e.source) <= 512) IS NOT TRUE THEN
-    RETURN 'source must be a URI reference such as /orders, of 1 to 512 characters';
-  ELSIF (e.aggregate_type ~ '^[A-Za-z0-9._-]+$' AND octet_length(e.aggregate_type) <= 200) IS NOT TRUE THEN
-    RETURN 'aggregate_type must be 1 to 200 of the characters A-Z a-z 0-9 . _ - because it names a topic';
-  ELSIF outbox.is_attribute(e.aggregate_id, 1024) IS NOT TRUE THEN
-    RETURN 'aggregate_id must be 1 to 1024 bytes without control characters';
-  ELSIF outbox.is_attribute(e.type, 255) IS NOT TRUE THEN
-    RETURN 'type must be 1 to 255 bytes without control characters';
-  ELSIF octet_length(e.payload::text) > 16777216 THEN
-    RETURN format('payload has %s bytes, and the limit is 16 MiB', octet_length(e.payload::text));
-  ELSIF num_nonnulls(e.tenant, e.time, e.topic, e.content_type, e.data_schema, e.payload_bytes, e.extensions,
-                     e.adopted_id) = 0 THEN
-    RETURN NULL;  -- Each expression is set up once per transaction, so most events are spared the rest.
-  ELSIF NOT outbox.is_attribute(e.tenant, 255) THEN
+  IF NOT outbox.is_attribute(e.tenant, 255) THEN
     RETURN 'tenant must be null, or 1 to 255 bytes without control characters';
   ELSIF e.time < '0001-01-01 00:00Z' OR e.time >= '10000-01-01 00:00Z' THEN
     RETURN 'time must be within the years 0001 to 9999';
@@ -115,7 +108,7 @@ BEGIN
   ELSIF e.payload IS NOT NULL AND e.payload_bytes IS NOT NULL THEN
     RETURN 'payload and payload_bytes must not both be set';
   ELSIF octet_length(e.payload_bytes) > 16777216 THEN
-    RETURN format('payload_bytes has %s bytes, and the limit is 16 MiB', octet_length(e.payload_bytes));
+    RETURN 'payload_bytes must be at most 16 MiB';
   ELSIF NOT outbox.is_attribute(e.adopted_id, 1024) THEN
     RETURN 'adopted_id must be null, or 1 to 1024 bytes without control characters';
   ELSIF e.extensions IS NOT NULL THEN
@@ -123,6 +116,26 @@ BEGIN
   END IF;
   RETURN NULL;
 END $$;
+
+-- Says why an event could never be published, or returns null. These are not CHECK constraints, whose
+-- errors quote the row, payload and all. PostgreSQL inlines this function and sets all of it up once in
+-- each transaction, so the rules that most events do not need are kept out of it.
+CREATE FUNCTION outbox.refusal(e outbox.events) RETURNS text LANGUAGE sql STABLE
+RETURN CASE
+  WHEN (outbox.is_uri_reference(e.source) AND octet_length(e.source) <= 512) IS NOT TRUE THEN
+    'source must be a URI reference such as /orders, of 1 to 512 characters'
+  WHEN (e.aggregate_type ~ '^[A-Za-z0-9._-]+$' AND octet_length(e.aggregate_type) <= 200) IS NOT TRUE THEN
+    'aggregate_type must be 1 to 200 of the characters A-Z a-z 0-9 . _ - because it names a topic'
+  WHEN outbox.is_attribute(e.aggregate_id, 1024) IS NOT TRUE THEN
+    'aggregate_id must be 1 to 1024 bytes without control characters'
+  WHEN outbox.is_attribute(e.type, 255) IS NOT TRUE THEN
+    'type must be 1 to 255 bytes without control characters'
+  WHEN octet_length(e.payload::text) > 16777216 THEN
+    'payload must be at most 16 MiB'
+  WHEN num_nonnulls(e.tenant, e.time, e.topic, e.content_type, e.data_schema, e.payload_bytes, e.extensions,
+                    e.adopted_id) > 0 THEN
+    outbox.optional_columns_refusal(e)
+END;
 
 
 -- Many versions in one transaction --------------------------------------------------------------
@@ -145,6 +158,7 @@ SET enable_seqscan = off SET enable_sort = off AS $$
 DECLARE
   taken bigint;
 BEGIN
+  SET CONSTRAINTS outbox.settle_at_commit DEFERRED;  -- in case the writer has made all constraints immediate
   INSERT INTO outbox.pending_versions
   SELECT a.aggregate_id, a.aggregate_type, a.tenant, a.source, coalesce(latest.version, a.version) + 1,
          latest.version IS NULL
@@ -257,7 +271,10 @@ CREATE UNLOGGED TABLE outbox.failed_appends ();
 
 CREATE FUNCTION outbox.forbid_commit() RETURNS void LANGUAGE sql
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-AS 'INSERT INTO outbox.failed_appends DEFAULT VALUES';
+AS $$
+  SET CONSTRAINTS outbox.refuse_commit DEFERRED;
+  INSERT INTO outbox.failed_appends DEFAULT VALUES;
+$$;
 
 CREATE FUNCTION outbox.refuse_commit() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
