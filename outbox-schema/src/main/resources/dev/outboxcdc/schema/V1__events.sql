@@ -107,8 +107,8 @@ BEGIN
     RETURN 'data_schema must be an absolute URI of at most 2048 characters';
   ELSIF e.payload IS NOT NULL AND e.payload_bytes IS NOT NULL THEN
     RETURN 'payload and payload_bytes must not both be set';
-  ELSIF octet_length(e.payload_bytes) > 16777216 THEN
-    RETURN 'payload_bytes must be at most 16 MiB';
+  ELSIF octet_length(e.payload_bytes) > 8388608 THEN
+    RETURN 'payload_bytes must be at most 8 MiB';
   ELSIF NOT outbox.is_attribute(e.adopted_id, 1024) THEN
     RETURN 'adopted_id must be null, or 1 to 1024 bytes without control characters';
   ELSIF e.extensions IS NOT NULL THEN
@@ -130,8 +130,8 @@ RETURN CASE
     'aggregate_id must be 1 to 1024 bytes without control characters'
   WHEN outbox.is_attribute(e.type, 255) IS NOT TRUE THEN
     'type must be 1 to 255 bytes without control characters'
-  WHEN octet_length(e.payload::text) > 16777216 THEN
-    'payload must be at most 16 MiB'
+  WHEN octet_length(e.payload::text) > 8388608 THEN
+    'payload must be at most 8 MiB'
   WHEN num_nonnulls(e.tenant, e.time, e.topic, e.content_type, e.data_schema, e.payload_bytes, e.extensions,
                     e.adopted_id) > 0 THEN
     outbox.optional_columns_refusal(e)

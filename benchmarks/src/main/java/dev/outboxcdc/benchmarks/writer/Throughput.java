@@ -42,7 +42,8 @@ final class Throughput {
                 for (Workload workload : Workload.values()) {
                     double rate = eventsPerSecond(workload, clients);
                     if (round >= 0) {
-                        rates.computeIfAbsent(workload, key -> new ArrayList<>()).add(rate);
+                        rates.computeIfAbsent(workload, key -> new ArrayList<>())
+                                .add(rate);
                     }
                 }
             }
