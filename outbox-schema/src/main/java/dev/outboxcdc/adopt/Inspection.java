@@ -20,10 +20,10 @@ final class Inspection {
     // OFFSET 0 keeps the planner from building the event again for each use of it.
     private static final String REFUSALS = """
             SELECT reason, value, count(*), count(*) FILTER (WHERE unsent), min((event).adopted_id)
-            FROM (SELECT %s AS event, (%s) AS unsent FROM %s NEW OFFSET 0) forwarded,
+            FROM (SELECT %s AS event, %s AS attributes, (%s) AS unsent FROM %s NEW OFFSET 0) forwarded,
               %s(event) AS reason,
               LATERAL (SELECT CASE WHEN reason !~ '^(payload|extensions)' THEN
-                coalesce(to_json(left(to_json(event) ->> split_part(reason, ' ', 1), 100))::text, 'null') END) v (value)
+                coalesce(to_json(left(to_json(attributes) ->> split_part(reason, ' ', 1), 100))::text, 'null') END) v (value)
             WHERE reason IS NOT NULL
             GROUP BY reason, value
             ORDER BY bool_or(unsent) IS TRUE DESC, count(*) DESC, reason, value
@@ -78,7 +78,11 @@ final class Inspection {
     }
 
     private List<Refusal> refusals(String unsent) throws SQLException {
-        String sql = REFUSALS.formatted(event(mapping.values()), unsent, table.name(), schema.sql("outbox.refusal"));
+        // The offending value is looked up through JSON, which fails on some payloads and quotes them if it does.
+        Map<String, String> attributes = mapping.values();
+        attributes.keySet().removeIf(column -> column.startsWith("payload"));
+        String sql = REFUSALS.formatted(
+                event(mapping.values()), event(attributes), unsent, table.name(), schema.sql("outbox.refusal"));
         List<Refusal> refusals = new ArrayList<>();
         try (Statement query = connection.createStatement();
                 ResultSet rows = query.executeQuery(sql)) {

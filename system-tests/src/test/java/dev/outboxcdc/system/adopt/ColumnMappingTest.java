@@ -165,6 +165,13 @@ class ColumnMappingTest {
     }
 
     @Test
+    void refusalIsReportedWhateverThePayloadHolds() {
+        database.execute(KEYED + "INSERT INTO old VALUES (1, NULL, 7, ?::json)", "\"\\u0000\"");
+
+        assertRefused(old.unsentWhere("false"), "found null in 1 row (0 unsent)");
+    }
+
+    @Test
     void unfitTablesAndOptionsAreRefusedWithTheCause() {
         database.execute(KEYED + """
                 CREATE VIEW a_view AS TABLE old;
