@@ -64,7 +64,9 @@ final class ColumnMapping {
     Map<String, String> values() {
         Map<String, String> values = new LinkedHashMap<>();
         optional(EventField.ID).ifPresent(id -> {
-            values.put("id", uuid(id));
+            if (!id.isInteger()) {
+                values.put("id", uuid(id));
+            }
             values.put("adopted_id", id.text());
         });
         String aggregateType = optional(EventField.AGGREGATE_TYPE)
@@ -149,11 +151,8 @@ final class ColumnMapping {
     }
 
     private static String uuid(Column id) {
-        if (id.type().equals("uuid")) {
-            return id.value();
-        }
-        return id.isInteger()
-                ? "NULL::uuid"
+        return id.type().equals("uuid")
+                ? id.value()
                 : "CASE WHEN %1$s ~* '%2$s' THEN %1$s::uuid END".formatted(id.text(), UUID_PATTERN);
     }
 

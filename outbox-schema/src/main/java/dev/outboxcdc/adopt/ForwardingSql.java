@@ -91,10 +91,12 @@ final class ForwardingSql {
                   END IF;
                   -- Where the trigger exists, it has forwarded these rows.
                   IF NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = %s::regclass AND tgname = '%s') THEN
+                    SET LOCAL enable_nestloop = off;  -- The planner expects no earlier events, and would go quadratic.
                     %s
                     FROM %s NEW
                     WHERE (%s)%s
                     ORDER BY %s;
+                    SET LOCAL enable_nestloop TO DEFAULT;
                   END IF;
                 """.formatted(
                         Sql.literal(table.name()),

@@ -156,22 +156,26 @@ CREATE UNLOGGED TABLE outbox.pending_versions (
 CREATE FUNCTION outbox.take_pending_version(e outbox.events) RETURNS bigint LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_sort = off AS $$
 DECLARE
-  taken bigint;
+  settled bigint;
+  pending bigint;
 BEGIN
-  SET CONSTRAINTS outbox.settle_at_commit DEFERRED;  -- in case the writer has made all constraints immediate
-  INSERT INTO outbox.pending_versions
-  SELECT a.aggregate_id, a.aggregate_type, a.tenant, a.source, coalesce(latest.version, a.version) + 1,
-         latest.version IS NULL
-  FROM outbox.aggregates a
-  LEFT JOIN LATERAL (
+  SELECT a.version, (
     SELECT p.version FROM outbox.pending_versions p
     WHERE (p.aggregate_id, p.aggregate_type, p.tenant, p.source) = (a.aggregate_id, a.aggregate_type, a.tenant, a.source)
       AND p.version > a.version
-    ORDER BY p.version DESC LIMIT 1) latest ON true
+    ORDER BY p.version DESC LIMIT 1)
+  INTO STRICT settled, pending
+  FROM outbox.aggregates a
   WHERE (a.aggregate_id, a.aggregate_type, a.tenant, a.source)
-      = (e.aggregate_id, e.aggregate_type, coalesce(e.tenant, ''), e.source)
-  RETURNING version INTO STRICT taken;
-  RETURN taken;
+      = (e.aggregate_id, e.aggregate_type, coalesce(e.tenant, ''), e.source);
+
+  IF pending IS NULL THEN
+    SET CONSTRAINTS outbox.settle_at_commit DEFERRED;  -- in case the writer has made all constraints immediate
+  END IF;
+  INSERT INTO outbox.pending_versions (aggregate_id, aggregate_type, tenant, source, version, is_first)
+  VALUES (e.aggregate_id, e.aggregate_type, coalesce(e.tenant, ''), e.source, coalesce(pending, settled) + 1,
+          pending IS NULL);
+  RETURN coalesce(pending, settled) + 1;
 END $$;
 
 CREATE FUNCTION outbox.settle_pending_versions() RETURNS trigger LANGUAGE plpgsql
