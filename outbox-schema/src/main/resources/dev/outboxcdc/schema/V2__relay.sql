@@ -1,1 +1,93 @@
--- The relay's tables.
+-- The relay's own tables. Delivering an event writes to none of its rows in the events table.
+
+-- One row, which elects the leader.
+CREATE TABLE outbox.lease (
+  -- Rises with each takeover. As the key, it lets a leader's transaction lock out a takeover but not a renewal.
+  epoch      bigint      PRIMARY KEY,
+  owner      text,
+  mode       text,
+  expires_at timestamptz NOT NULL,
+  -- The leader's own account of itself, for those who ask the database.
+  ready      boolean     NOT NULL DEFAULT false,
+  detail     text
+);
+
+INSERT INTO outbox.lease (epoch, expires_at) VALUES (0, now());
+
+-- Every event that a checkpoint's snapshot sees is delivered or parked.
+CREATE TABLE outbox.checkpoints (
+  id               bigint      GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  stored_at        timestamptz NOT NULL DEFAULT clock_timestamp(),
+  -- The offset that users see. The snapshot sees no commit after it.
+  lsn              pg_lsn      NOT NULL,
+  snapshot         pg_snapshot NOT NULL,
+  -- Where the stream resumes, and the publication that it is good for. Null while the table is the source.
+  stream_lsn       pg_lsn,
+  publication      text,
+  -- An unfinished read of the table: what this later snapshot sees is delivered up to this position.
+  partial_snapshot pg_snapshot,
+  partial_position bigint,
+  -- Transaction ids mean something only in this cluster. In another, rows past last_position are new.
+  cluster          text        NOT NULL,
+  last_position    bigint      NOT NULL,
+  -- A replay that starts here holds off the purge until then.
+  pinned_until     timestamptz
+);
+
+CREATE INDEX checkpoints_stored_at ON outbox.checkpoints (stored_at);
+
+-- Events that Kafka refused, and the later events of their aggregates. They are copies, because a
+-- writer may delete its row before the relay has even seen it.
+CREATE TABLE outbox.parked_events (
+  position          bigint      PRIMARY KEY,
+  id                uuid        NOT NULL,
+  source            text        NOT NULL,
+  tenant            text,
+  aggregate_type    text        NOT NULL,
+  aggregate_id      text        NOT NULL,
+  aggregate_version bigint      NOT NULL,
+  type              text        NOT NULL,
+  time              timestamptz NOT NULL,
+  topic             text,
+  content_type      text        NOT NULL,
+  data_schema       text,
+  payload_bytes     bytea       NOT NULL,
+  extensions        jsonb,
+  adopted_id        text,
+
+  aggregate_key     uuid        NOT NULL,  -- a hash of the four columns that name the aggregate
+  destination       text        NOT NULL,  -- the topic of the last attempt
+  parked_at         timestamptz NOT NULL DEFAULT now(),
+  cause             text,                  -- null while the event only waits for its predecessor
+  last_error        text,
+  attempts          integer     NOT NULL DEFAULT 0,
+  failing_since     timestamptz,
+  next_attempt_at   timestamptz,           -- null with a cause: given up, until an operator retries
+  discard           boolean     NOT NULL DEFAULT false
+);
+
+CREATE INDEX parked_events_id ON outbox.parked_events (id);
+CREATE INDEX parked_events_aggregate ON outbox.parked_events (aggregate_key, position);
+CREATE INDEX parked_events_due ON outbox.parked_events (next_attempt_at) WHERE next_attempt_at IS NOT NULL;
+CREATE INDEX parked_events_cause ON outbox.parked_events (cause, destination) WHERE cause IS NOT NULL;
+
+-- Events whose place on Kafka a placeholder took. No refill or replay sends them.
+CREATE TABLE outbox.discarded_events (
+  position     bigint      PRIMARY KEY,
+  id           uuid        NOT NULL,
+  destination  text        NOT NULL,
+  discarded_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- Every intervention, by an operator or by the relay itself. It is never purged.
+CREATE TABLE outbox.audit (
+  id            bigint      GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  at            timestamptz NOT NULL DEFAULT now(),
+  actor         text        NOT NULL,
+  database_role text        NOT NULL DEFAULT session_user,
+  action        text        NOT NULL,
+  subject       text        NOT NULL,
+  reason        text        NOT NULL,
+  events        bigint,     -- null until the work has ended
+  event_ids     uuid[]
+);

@@ -1,0 +1,134 @@
+package dev.outboxcdc.relay.internal.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.postgresql.PGProperty;
+
+/**
+ * How to reach PostgreSQL.
+ *
+ * @param hosts one or more of host:port, with commas between them
+ * @param properties the driver's settings, the password among them
+ */
+public record DatabaseAddress(String hosts, String encodedDatabase, Map<String, String> properties) {
+
+    private static final String HOST = "(?:[A-Za-z0-9_.-]+|\\[[0-9A-Fa-f:.]+])";
+    private static final Pattern HOST_AND_PORT = Pattern.compile("(" + HOST + ")(?::([0-9]{1,5}))?");
+    private static final Pattern URL = Pattern.compile(
+            "(?i:jdbc:)?(?i:postgres|postgresql)://"
+                    + "(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?(?<hosts>[^/?@]+)/(?<database>[^/?@]+)(?:\\?(?<query>.*))?");
+    private static final int MAX_URL_LENGTH = 4096;
+
+    private static final Map<String, String> LIBPQ_NAMES = Map.of(
+            "application_name", "ApplicationName",
+            "connect_timeout", "connectTimeout",
+            "channel_binding", "channelBinding");
+    private static final Set<String> MANAGED =
+            Set.of("replication", "readOnly", "autosave", "preferQueryMode", "PGHOST", "PGPORT", "PGDBNAME");
+    /** A plug-in reads settings that the driver does not know. */
+    private static final Set<String> PLUG_INS = Set.of("socketFactory", "sslfactory", "authenticationPluginClassName");
+
+    private static final Map<String, String> DEFAULTS = Map.of(
+            "ApplicationName", "outbox-cdc",
+            "connectTimeout", "5",
+            "loginTimeout", "10",
+            "socketTimeout", "10",
+            "tcpKeepAlive", "true",
+            "targetServerType", "primary",
+            // A transaction pooler loses named statements, and each query here wants a plan for its own values.
+            "prepareThreshold", "0",
+            // The detail of an error can quote a row.
+            "logServerErrorDetail", "false");
+
+    /** The URL for the driver. It holds no password, so it is safe in a log. */
+    public String jdbcUrl() {
+        return "jdbc:postgresql://" + hosts + "/" + encodedDatabase;
+    }
+
+    @Override
+    public String toString() {
+        return jdbcUrl();
+    }
+
+    static DatabaseAddress read(Keys keys, String urlKey) {
+        DatabaseAddress url = keys.parse(urlKey, DatabaseAddress::parse);
+        Map<String, String> properties = new HashMap<>(DEFAULTS);
+        Map<String, String> passedThrough = keys.properties("database.properties");
+        properties.putAll(url.properties);
+        properties.putAll(passedThrough);
+        keys.optionalText("database.user").ifPresent(user -> properties.put("user", user));
+        keys.optionalText("database.password").ifPresent(password -> properties.put("password", password));
+
+        boolean hasPlugIn = !Collections.disjoint(properties.keySet(), PLUG_INS);
+        for (String name : properties.keySet()) {
+            String where = passedThrough.containsKey(name) ? "database.properties" : urlKey;
+            if (MANAGED.contains(name)) {
+                throw Keys.refusal(where, name, "the relay sets this itself");
+            }
+            if (PGProperty.forName(name) == null && !hasPlugIn) {
+                List<String> known =
+                        Stream.of(PGProperty.values()).map(PGProperty::getName).toList();
+                throw Keys.refusal(where, name, Keys.unknown(name, known));
+            }
+        }
+        return new DatabaseAddress(url.hosts, url.encodedDatabase, Map.copyOf(properties));
+    }
+
+    /** The driver's own parser is no use here: it knows no postgres:// and logs a bad URL, password and all. */
+    static DatabaseAddress parse(String text) {
+        Matcher url = URL.matcher(text);
+        if (text.length() > MAX_URL_LENGTH || !url.matches()) {
+            throw new IllegalArgumentException("must look like postgres://user:password@host:5432/database or"
+                    + " jdbc:postgresql://host:5432/database, with / and ? in a password written as %2F and %3F");
+        }
+        Map<String, String> properties = new HashMap<>();
+        for (String part : List.of("user", "password")) {
+            // Outside a query, a plus is a plus.
+            Optional.ofNullable(url.group(part))
+                    .ifPresent(value -> properties.put(part, decode(value.replace("+", "%2B"))));
+        }
+        for (String pair : Objects.requireNonNullElse(url.group("query"), "").split("&", -1)) {
+            if (!pair.isEmpty()) {
+                String[] nameAndValue = pair.split("=", 2);
+                properties.put(
+                        LIBPQ_NAMES.getOrDefault(nameAndValue[0], nameAndValue[0]),
+                        nameAndValue.length == 2 ? decode(nameAndValue[1]) : "");
+            }
+        }
+        String hosts = Stream.of(url.group("hosts").split(",", -1))
+                .map(DatabaseAddress::withPort)
+                .collect(Collectors.joining(","));
+        decode(url.group("database"));
+        return new DatabaseAddress(hosts, url.group("database"), properties);
+    }
+
+    private static String withPort(String host) {
+        Matcher parts = HOST_AND_PORT.matcher(host);
+        int port = !parts.matches() ? 0 : Integer.parseInt(Objects.requireNonNullElse(parts.group(2), "5432"));
+        if (port < 1 || port > 65_535) {
+            throw new IllegalArgumentException("must name each server as host or host:port, with a port up to 65535");
+        }
+        return parts.group(1) + ":" + port;
+    }
+
+    private static String decode(String text) {
+        try {
+            return URLDecoder.decode(text, UTF_8);
+        } catch (IllegalArgumentException e) {
+            // Its message would quote a part of the password.
+            throw new IllegalArgumentException("holds a % that starts no escape; write a percent sign as %25");
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.outboxcdc.relay.internal.database;
+
+import java.util.List;
+import java.util.UUID;
+
+/** Writes the audit trail. */
+public final class Audit {
+
+    /** The actor of what the relay does by itself. */
+    public static final String RELAY = "relay";
+
+    private Audit() {}
+
+    /** Records work as it begins, so that a crash cannot hide it. Returns the entry's id. */
+    public static long begin(Session session, String actor, String action, String subject, String reason) {
+        return session.one(
+                "INSERT INTO outbox.audit (actor, action, subject, reason) VALUES (?, ?, ?, ?) RETURNING id",
+                row -> row.getLong(1),
+                actor,
+                action,
+                subject,
+                reason);
+    }
+
+    /** Adds how many events the work touched. */
+    public static void end(Session session, long entry, long events) {
+        session.execute("UPDATE outbox.audit SET events = ? WHERE id = ?", events, entry);
+    }
+
+    /** Adds which events the work touched. */
+    public static void end(Session session, long entry, List<UUID> ids) {
+        session.execute(
+                "UPDATE outbox.audit SET events = ?, event_ids = ? WHERE id = ?",
+                ids.size(),
+                ids.toArray(UUID[]::new),
+                entry);
+    }
+}

@@ -1,0 +1,177 @@
+package dev.outboxcdc.relay.internal.parking;
+
+import dev.outboxcdc.relay.internal.config.RetryPolicy;
+import dev.outboxcdc.relay.internal.database.Lease;
+import dev.outboxcdc.relay.internal.database.Session;
+import dev.outboxcdc.relay.internal.event.Event;
+import dev.outboxcdc.relay.internal.publish.Parking;
+import dev.outboxcdc.relay.internal.publish.Rejection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The leader's parking: the table of parked events, and in memory the aggregates that they hold back. */
+public final class ParkingLot implements Parking {
+
+    /** Each takes about 80 bytes of heap. */
+    static final int MAX_AGGREGATES = 500_000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(ParkingLot.class);
+    private static final int LOGGED_PER_BATCH = 3;
+
+    private final Lease lease;
+    private final RetryPolicy retry;
+    private final Session session;
+    private final ParkedTable table;
+
+    /** Counts an event from when it is held, before it is stored, until its release is stored. */
+    private final Map<UUID, Integer> heldByAggregate = new ConcurrentHashMap<>();
+
+    private final Set<Long> discarded = ConcurrentHashMap.newKeySet();
+
+    /** Keeps the session for itself. */
+    public ParkingLot(Session session, Lease lease, RetryPolicy retry) {
+        this.session = session;
+        this.lease = lease;
+        this.retry = retry;
+        this.table = new ParkedTable(session);
+    }
+
+    /** Learns what earlier leaders left. Comes before any event is published or released. */
+    public synchronized void load(String resumedSnapshot) {
+        table.countByAggregate(heldByAggregate::put);
+        discarded.addAll(table.discardedSince(resumedSnapshot));
+    }
+
+    @Override
+    public boolean holdsBack(Event event) {
+        return !heldByAggregate.isEmpty() && heldByAggregate.containsKey(event.aggregateKey());
+    }
+
+    @Override
+    public void hold(Held held) {
+        heldByAggregate.merge(held.event().aggregateKey(), 1, Integer::sum);
+    }
+
+    /** Takes turns with {@link #settle}, so that an event never comes to wait behind one that has just left. */
+    @Override
+    public synchronized void store(List<Held> held) {
+        Set<Long> added = lease.fenced(session, () -> {
+            Set<Long> positions = table.insert(held);
+            table.recordFailures(held.stream()
+                    .filter(one -> one.rejection() != null
+                            && positions.contains(one.event().position()))
+                    .map(one -> failure(one, 1, Duration.ZERO))
+                    .toList());
+            table.scheduleFirstOf(aggregatesOf(held.stream().map(Held::event)));
+            return new HashSet<>(positions);
+        });
+        // An event that comes round again, after a restart or a refill, has been counted before.
+        held.stream().filter(one -> !added.remove(one.event().position())).forEach(one -> uncount(one.event()));
+        log(held);
+    }
+
+    @Override
+    public boolean isDiscarded(Event event) {
+        return !discarded.isEmpty() && discarded.contains(event.position());
+    }
+
+    @Override
+    public boolean isFull() {
+        return heldByAggregate.size() >= MAX_AGGREGATES;
+    }
+
+    boolean isEmpty() {
+        return heldByAggregate.isEmpty();
+    }
+
+    synchronized List<ParkedRow> due() {
+        return table.due();
+    }
+
+    synchronized List<String> missingTopics() {
+        return table.missingTopics();
+    }
+
+    synchronized void topicAppeared(String topic) {
+        table.scheduleAllFor(topic);
+    }
+
+    /**
+     * Stores the outcome of an attempt.
+     *
+     * @param heldAgain by position; Kafka has acknowledged the other rows
+     */
+    synchronized void settle(List<ParkedRow> rows, Map<Long, Held> heldAgain, Function<Event, String> topicOf) {
+        List<ParkedRow> sent = new ArrayList<>();
+        List<ParkedTable.Failure> failures = new ArrayList<>();
+        Map<Long, String> placeholders = new HashMap<>();
+        for (ParkedRow row : rows) {
+            Held held = heldAgain.get(row.event().position());
+            if (held == null) {
+                sent.add(row);
+            } else if (held.rejection() != null) {
+                failures.add(failure(held, row.attempts() + 1, row.failingFor()));
+            }
+            if (held == null && row.discard()) {
+                placeholders.put(row.event().position(), topicOf.apply(row.outgoing()));
+            }
+        }
+        lease.fenced(session, () -> {
+            table.remove(sent.stream().map(row -> row.event().position()).toList(), placeholders);
+            table.recordFailures(failures);
+            table.scheduleFirstOf(aggregatesOf(rows.stream().map(ParkedRow::event)));
+            return true;
+        });
+        discarded.addAll(placeholders.keySet());
+        sent.forEach(row -> uncount(row.event()));
+        if (!sent.isEmpty()) {
+            LOG.info("Released {} parked events", sent.size());
+        }
+    }
+
+    private ParkedTable.Failure failure(Held held, int attempts, Duration failingFor) {
+        Rejection rejection = Objects.requireNonNull(held.rejection());
+        Optional<Duration> retryIn = rejection.cause().isPermanent()
+                ? Optional.empty()
+                : retry.nextDelay(attempts, failingFor, ThreadLocalRandom.current());
+        return new ParkedTable.Failure(
+                held.event().position(), held.event().aggregateKey(), held.topic(), rejection, retryIn);
+    }
+
+    private void uncount(Event event) {
+        heldByAggregate.computeIfPresent(event.aggregateKey(), (key, count) -> count == 1 ? null : count - 1);
+    }
+
+    private static Set<UUID> aggregatesOf(Stream<Event> events) {
+        return events.map(Event::aggregateKey).collect(Collectors.toSet());
+    }
+
+    private static void log(List<Held> held) {
+        List<Held> refused =
+                held.stream().filter(one -> one.rejection() != null).toList();
+        refused.stream()
+                .limit(LOGGED_PER_BATCH)
+                .forEach(one -> LOG.warn(
+                        "Parked event {}. {}",
+                        one.event().id(),
+                        Objects.requireNonNull(one.rejection()).message()));
+        if (refused.size() > LOGGED_PER_BATCH) {
+            LOG.warn("Parked {} more events: see `outbox parked list`", refused.size() - LOGGED_PER_BATCH);
+        }
+    }
+}
