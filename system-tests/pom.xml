@@ -22,6 +22,10 @@
       <artifactId>outbox-testkit</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.outboxcdc</groupId>
+      <artifactId>cdc-relay</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>
