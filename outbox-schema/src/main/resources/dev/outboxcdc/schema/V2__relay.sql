@@ -9,7 +9,9 @@ CREATE TABLE outbox.lease (
   expires_at timestamptz NOT NULL,
   -- The leader's own account of itself, for those who ask the database.
   ready      boolean     NOT NULL DEFAULT false,
-  detail     text
+  detail     text,
+  -- No event can have been waiting for longer than this.
+  created_at timestamptz NOT NULL DEFAULT now()
 );
 
 INSERT INTO outbox.lease (epoch, expires_at) VALUES (0, now());
@@ -30,6 +32,8 @@ CREATE TABLE outbox.checkpoints (
   -- Transaction ids mean something only in this cluster. In another, rows past last_position are new.
   cluster          text        NOT NULL,
   last_position    bigint      NOT NULL,
+  -- What had committed when this was stored. It dates commits, which an event's own time cannot be trusted to do.
+  committed        pg_snapshot NOT NULL DEFAULT pg_current_snapshot(),
   -- A replay that starts here holds off the purge until then.
   pinned_until     timestamptz
 );
@@ -68,6 +72,7 @@ CREATE TABLE outbox.parked_events (
 
 CREATE INDEX parked_events_id ON outbox.parked_events (id);
 CREATE INDEX parked_events_aggregate ON outbox.parked_events (aggregate_key, position);
+CREATE INDEX parked_events_aggregate_id ON outbox.parked_events (aggregate_id, position);
 CREATE INDEX parked_events_due ON outbox.parked_events (next_attempt_at) WHERE next_attempt_at IS NOT NULL;
 CREATE INDEX parked_events_cause ON outbox.parked_events (cause, destination) WHERE cause IS NOT NULL;
 
@@ -89,5 +94,12 @@ CREATE TABLE outbox.audit (
   subject       text        NOT NULL,
   reason        text        NOT NULL,
   events        bigint,     -- null until the work has ended
-  event_ids     uuid[]
+  failure       text,       -- why it ended early
+  -- What it was aimed at, for the story of an event or an aggregate.
+  event_ids      uuid[],
+  aggregate_type text,
+  aggregate_id   text,
+  -- The Kafka timestamps of what it sent, by which a comparison tells a repair from a reordering.
+  sent_from     timestamptz,
+  sent_until    timestamptz
 );

@@ -1,0 +1,66 @@
+package dev.outboxcdc.relay.operations;
+
+import dev.outboxcdc.relay.internal.database.Audit;
+import dev.outboxcdc.relay.internal.database.Condition;
+import dev.outboxcdc.relay.internal.database.Session;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the audit trail, and writes the details that only operators' entries have. */
+final class AuditTrail {
+
+    private final Session session;
+
+    AuditTrail(Session session) {
+        this.session = session;
+    }
+
+    List<AuditEntry> newestFirst(Condition condition, int limit) {
+        return session.list(
+                """
+                SELECT id, at, actor, database_role, action, subject, reason, events, failure FROM outbox.audit
+                WHERE %s ORDER BY id DESC LIMIT ?""".formatted(condition.sql()),
+                row -> new AuditEntry(
+                        row.getLong("id"),
+                        Session.instant(row, "at"),
+                        row.getString("actor"),
+                        row.getString("database_role"),
+                        row.getString("action"),
+                        row.getString("subject"),
+                        row.getString("reason"),
+                        row.getObject("events", Long.class),
+                        row.getString("failure")),
+                condition.parametersAnd(limit));
+    }
+
+    long begin(Intervention why, String action, String subject) {
+        return Audit.begin(session, why.actor(), action, subject, why.reason());
+    }
+
+    void aimAt(long entry, AggregateName aggregate) {
+        session.execute(
+                "UPDATE outbox.audit SET aggregate_type = ?, aggregate_id = ? WHERE id = ?",
+                aggregate.type(),
+                aggregate.id(),
+                entry);
+    }
+
+    void aimAt(long entry, UUID event) {
+        session.execute("UPDATE outbox.audit SET event_ids = ARRAY[?::uuid] WHERE id = ?", event, entry);
+    }
+
+    /** Ends an entry whose work has been sending records since a time on this JVM's clock, which stamps them. */
+    void endSending(long entry, long events, Instant since, @Nullable String failure) {
+        session.execute(
+                "UPDATE outbox.audit SET events = ?, failure = ?, sent_from = ?, sent_until = ? WHERE id = ?",
+                events,
+                failure,
+                since.atOffset(ZoneOffset.UTC),
+                OffsetDateTime.now(ZoneOffset.UTC),
+                entry);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.outboxcdc.relay.operations;
+
+import dev.outboxcdc.relay.RelayMode;
+import dev.outboxcdc.relay.internal.database.Audit;
+import dev.outboxcdc.relay.internal.database.Session;
+import dev.outboxcdc.relay.internal.table.Retention;
+import dev.outboxcdc.relay.internal.wal.ServerView;
+import dev.outboxcdc.relay.internal.wal.Slots;
+import java.time.Duration;
+import org.apache.commons.lang3.time.DurationFormatUtils;
+
+/** Frees space by hand: the table's old rows, and the WAL that the slot holds back. */
+final class Housekeeping {
+
+    private Housekeeping() {}
+
+    static Outcome purge(Session session, Duration retention, Intervention why, Progress progress)
+            throws InterruptedException {
+        if (new History(session).latest().isEmpty()) {
+            return new Outcome(0, "Nothing was purged: no relay has run, so no event is known to be delivered");
+        }
+        String subject = "delivered events older than "
+                + DurationFormatUtils.formatDurationWords(retention.toMillis(), true, true);
+        long entry = new AuditTrail(session).begin(why, "purge", subject);
+        long purged = Retention.purge(session, retention, deleted -> progress.report("Purging", deleted, 0));
+        Audit.end(session, entry, purged);
+        return new Outcome(purged, "Purged " + purged + " " + subject + ". " + ReplayStart.range(session));
+    }
+
+    static Outcome dropSlot(Session session, Intervention why) throws InterruptedException {
+        Leader leader = Leader.read(session);
+        if (leader.alive() && leader.mode() == RelayMode.WAL) {
+            throw new RefusedException("The relay " + leader.owner() + " is using the slot and would only make a new"
+                    + " one. Stop it and its standbys first");
+        }
+        String slot = ServerView.read(session).slotName();
+        if (!Slots.drop(session)) {
+            return new Outcome(0, "There is no slot " + slot);
+        }
+        Audit.end(session, new AuditTrail(session).begin(why, "slot drop", "slot " + slot), 0);
+        return new Outcome(0, "Dropped the slot " + slot + ". The next relay catches up from the table");
+    }
+}

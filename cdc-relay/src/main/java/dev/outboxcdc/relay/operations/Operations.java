@@ -1,0 +1,150 @@
+package dev.outboxcdc.relay.operations;
+
+import dev.outboxcdc.relay.RelayConfig;
+import dev.outboxcdc.relay.RelayException;
+import dev.outboxcdc.relay.internal.checkpoint.Checkpoints;
+import dev.outboxcdc.relay.internal.config.Settings;
+import dev.outboxcdc.relay.internal.database.Condition;
+import dev.outboxcdc.relay.internal.database.Database;
+import dev.outboxcdc.relay.internal.database.Session;
+import dev.outboxcdc.relay.internal.publish.Brokers;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.kafka.common.KafkaException;
+
+/**
+ * Inspects and mends one outbox, whether or not its relay is running.
+ *
+ * <pre>{@code
+ * try (Operations operations = Operations.open(config)) {
+ *     operations.replay(ReplayRequest.fromLsn("0/16B3748"), Intervention.because("Rebuild stock"), Progress.NONE);
+ * }
+ * }</pre>
+ *
+ * <p>Each call blocks, on a connection of its own, and all are thread-safe. A request that is malformed or cannot be
+ * honoured throws a {@link RefusedException} and changes nothing. A failure of PostgreSQL or Kafka, or an interrupt,
+ * throws a {@link RelayException}. No result holds a payload. A listing's limit may be up to 10,000.
+ */
+public final class Operations implements AutoCloseable {
+
+    private final Settings settings;
+    private final Database database;
+    private final Brokers brokers;
+
+    private Operations(Settings settings) {
+        this.settings = settings;
+        this.database = new Database(settings);
+        this.brokers = new Brokers(settings.kafka());
+    }
+
+    /** Connects to nothing yet. */
+    public static Operations open(RelayConfig config) {
+        return new Operations(Settings.read(config.toHocon()));
+    }
+
+    /** Says whether events are flowing. It asks only the database, and is quick however many events there are. */
+    public Status status() {
+        return quickly(session -> StatusQuery.read(session, settings));
+    }
+
+    /** The latest stored WAL offsets, newest first. */
+    public List<StoredOffset> checkpoints(int limit) {
+        Input.limit(limit);
+        return quickly(session -> new Checkpoints(session)
+                .newestFirst(limit).stream().map(StoredOffset::of).toList());
+    }
+
+    /**
+     * Publishes events again, each as the same record and in its aggregate's order, in constant memory. It ends at the
+     * latest checkpoint, for which it gives a running relay up to 10 seconds. It fails if Kafka refuses an event or
+     * takes none for 30 seconds; the audit trail then says how far it came.
+     */
+    public ReplayResult replay(ReplayRequest request, Intervention why, Progress progress) {
+        return patiently(session -> new Replay(session, request, progress).run(why, resender(session, progress)));
+    }
+
+    /** Counts what {@link #replay} would send, or refuses as it would. Changes nothing. */
+    public ReplayResult dryRun(ReplayRequest request, Progress progress) {
+        return patiently(session -> new Replay(session, request, progress).dryRun());
+    }
+
+    /**
+     * A page of parked events, in the order they were written.
+     *
+     * @param afterPosition zero, or the last position of the page before
+     */
+    public List<ParkedEvent> parked(ParkedSelection selection, long afterPosition, int limit) {
+        Input.limit(limit);
+        return quickly(session -> new ParkedEvents(session).list(selection.condition(), afterPosition, limit));
+    }
+
+    /** One event, if it is parked. */
+    public Optional<ParkedEvent> parked(UUID id) {
+        return quickly(session -> new ParkedEvents(session).find(id));
+    }
+
+    /** Gives refused events a new set of attempts, starting now. It does not wait for the leader to make them. */
+    public Outcome retry(ParkedSelection selection, Intervention why) {
+        return patiently(session -> new ParkedEvents(session).retry(selection, why));
+    }
+
+    /**
+     * Gives events up for good: the leader sends an empty placeholder with each one's id and version. An event that only
+     * waits behind a refused one is discarded only if it is selected by its id.
+     */
+    public Outcome discard(ParkedSelection selection, Intervention why) {
+        return patiently(session -> new ParkedEvents(session).discard(selection, why));
+    }
+
+    /** Deletes the delivered events that are older than this configuration's retention, as a leader does by itself. */
+    public Outcome purge(Intervention why, Progress progress) {
+        return patiently(session -> Housekeeping.purge(session, settings.retention(), why, progress));
+    }
+
+    /** Drops the replication slot and keeps the checkpoints. It is refused while a relay leads in WAL mode. */
+    public Outcome dropSlot(Intervention why) {
+        return quickly(session -> Housekeeping.dropSlot(session, why));
+    }
+
+    /** The latest interventions, newest first. */
+    public List<AuditEntry> audit(int limit) {
+        Input.limit(limit);
+        return quickly(session -> new AuditTrail(session).newestFirst(Condition.ALWAYS, limit));
+    }
+
+    /** Cuts the connections of calls that are still running, which then fail. */
+    @Override
+    public void close() {
+        database.close();
+        brokers.close();
+    }
+
+    private Resender resender(Session session, Progress progress) {
+        return new Resender(session, settings.topics(), brokers, progress);
+    }
+
+    private interface Work<T> {
+        T run(Session session) throws InterruptedException;
+    }
+
+    /** For work that a healthy server does at once, so that its silence is a failure. */
+    private <T> T quickly(Work<T> work) {
+        return run(database.connect(), work);
+    }
+
+    private <T> T patiently(Work<T> work) {
+        return run(database.connectForLongWork(), work);
+    }
+
+    private <T> T run(Session session, Work<T> work) {
+        try (session) {
+            return work.run(session);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new RelayException("Interrupted", e);
+        } catch (KafkaException e) {
+            throw new RelayException(brokers.outage(e), e);
+        }
+    }
+}
