@@ -32,6 +32,7 @@ public final class Relay implements AutoCloseable {
 
     /** Makes a relay that keeps its {@code outbox.relay.*} meters in the registry until it is closed. */
     public static Relay create(RelayConfig config, MeterRegistry registry) {
+        config.settings().kafka().requireServers();
         return new Relay(new Candidate(config.settings(), registry));
     }
 

@@ -6,12 +6,17 @@ import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValueFactory;
 import dev.outboxcdc.relay.internal.config.Settings;
+import dev.outboxcdc.relay.internal.database.UnpooledDataSource;
 import dev.outboxcdc.schema.OutboxSchema;
 import java.time.Duration;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.apache.kafka.clients.admin.AdminClientConfig;
 
 /**
  * The checked settings of one outbox: the keys under {@code outbox} in this library's {@code reference.conf}. Each way
- * to make one throws a {@link ConfigException} that names the key that is unknown, missing, illegal or unsafe.
+ * to make one throws a {@link ConfigException} that names the key that is unknown, missing, illegal or unsafe. Only
+ * {@code kafka.bootstrap-servers} may be missing until something needs Kafka.
  */
 public final class RelayConfig {
 
@@ -47,6 +52,20 @@ public final class RelayConfig {
     /** Where the relay finds new events. */
     public RelayMode mode() {
         return settings.mode();
+    }
+
+    /** A data source for the outbox's database, with no pool and no limit on how long a statement may take. */
+    public DataSource dataSource() {
+        return new UnpooledDataSource(settings.database());
+    }
+
+    /**
+     * The settings by which any Kafka client reaches the brokers, passwords included.
+     *
+     * @throws ConfigException if {@code kafka.bootstrap-servers} is not set
+     */
+    public Map<String, Object> kafkaClientSettings() {
+        return settings.kafka().sharedWith(AdminClientConfig.configNames());
     }
 
     /** All settings, defaults and passwords included. */

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** The settings of the Kafka clients: the user's own, over defaults for speed, under those that the promises need. */
 public final class KafkaSettings {
 
-    private static final Pattern SERVER = Pattern.compile("\\s*\\S+:[0-9]{1,5}\\s*");
+    private static final String SERVERS_KEY = "kafka.bootstrap-servers";
+    private static final Pattern SERVER = Pattern.compile("(?:\\w+://)?" + DatabaseAddress.HOST + ":([0-9]{1,5})");
 
     private static final Map<String, String> TUNED = Map.of(
             "client.id", "outbox-cdc",
@@ -50,14 +52,22 @@ public final class KafkaSettings {
         this.producer = Map.copyOf(producer);
     }
 
+    /** Throws if no broker is named. Work on the database alone needs none. */
+    public void requireServers() {
+        if (!producer.containsKey("bootstrap.servers")) {
+            throw Keys.notSet(SERVERS_KEY);
+        }
+    }
+
     /** For a producer. */
     public Map<String, Object> producer() {
+        requireServers();
         return producer;
     }
 
     /** For another kind of client: the settings that say how to reach the brokers, and whatever else it knows. */
     public Map<String, Object> sharedWith(Set<String> knownToClient) {
-        Map<String, Object> shared = new HashMap<>(producer);
+        Map<String, Object> shared = new HashMap<>(producer());
         shared.keySet().removeIf(name -> !knownToClient.contains(name) && !isForConfigProvider(name));
         return shared;
     }
@@ -70,7 +80,9 @@ public final class KafkaSettings {
             producer.put(name, value);
         });
         RULES.forEach((name, rule) -> Optional.ofNullable(rule.value()).ifPresent(value -> producer.put(name, value)));
-        producer.put("bootstrap.servers", keys.parse("kafka.bootstrap-servers", KafkaSettings::checkServers));
+        if (keys.optionalText(SERVERS_KEY).isPresent()) {
+            producer.put("bootstrap.servers", keys.parse(SERVERS_KEY, KafkaSettings::checkServers));
+        }
         return new KafkaSettings(producer);
     }
 
@@ -100,10 +112,15 @@ public final class KafkaSettings {
     }
 
     private static String checkServers(String servers) {
-        if (servers.length() > 4096 || !Stream.of(servers.split(",", -1)).allMatch(SERVER.asMatchPredicate())) {
+        if (servers.length() > 4096 || !Stream.of(servers.split(",", -1)).allMatch(KafkaSettings::isServer)) {
             throw new IllegalArgumentException("must be host:port, or several with commas between them");
         }
         return servers;
+    }
+
+    private static boolean isServer(String text) {
+        Matcher server = SERVER.matcher(text.strip());
+        return server.matches() && DatabaseAddress.isPort(Integer.parseInt(server.group(1)));
     }
 
     private static boolean isForConfigProvider(String name) {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Keys {
 
     private static final String ROOT = "outbox.";
-    private static final Pattern BARE_NUMBER = Pattern.compile("[-+0-9. ]+");
+    private static final Pattern QUANTITY = Pattern.compile("[0-9]{1,19}(?:\\.[0-9]{1,9})? *[A-Za-z]{1,12}");
 
     private final Config config;
 
@@ -35,19 +35,22 @@ final class Keys {
     }
 
     void refuseUnknown(Config defaults) {
-        refuseUnknown("", config.getObject("outbox"), defaults.root().get("outbox"));
+        refuseUnknown("outbox", config.getObject("outbox"), defaults.root().get("outbox"));
     }
 
-    private void refuseUnknown(String prefix, ConfigValue given, @Nullable ConfigValue defaults) {
+    private void refuseUnknown(String path, ConfigValue given, @Nullable ConfigValue defaults) {
         // An empty default, such as that of the client properties, admits any key.
-        if (!(given instanceof ConfigObject section) || !(defaults instanceof ConfigObject known) || known.isEmpty()) {
+        if (!(defaults instanceof ConfigObject known) || known.isEmpty()) {
             return;
+        }
+        if (!(given instanceof ConfigObject section)) {
+            throw new ConfigException.BadValue(given.origin(), path, "must be a section, not a value");
         }
         section.forEach((name, value) -> {
             if (!known.containsKey(name)) {
-                throw new ConfigException.BadValue(value.origin(), ROOT + prefix + name, unknown(name, known.keySet()));
+                throw new ConfigException.BadValue(value.origin(), path + "." + name, unknown(name, known.keySet()));
             }
-            refuseUnknown(prefix + name + ".", value, known.get(name));
+            refuseUnknown(path + "." + name, value, known.get(name));
         });
     }
 
@@ -69,7 +72,7 @@ final class Keys {
 
     /** Reads a required key. The parser refuses a value with an {@link IllegalArgumentException}. */
     <T> T parse(String key, Function<String, T> parser) {
-        String text = optionalText(key).orElseThrow(() -> new ConfigException.Generic(ROOT + key + " is not set"));
+        String text = optionalText(key).orElseThrow(() -> notSet(key));
         try {
             return parser.apply(text.strip());
         } catch (IllegalArgumentException e) {
@@ -125,15 +128,19 @@ final class Keys {
         return new ConfigException.BadValue(config.getValue(ROOT + key).origin(), ROOT + key, complaint);
     }
 
+    static ConfigException notSet(String key) {
+        return new ConfigException.Generic(ROOT + key + " is not set");
+    }
+
     /** Refuses one of a library's own settings. */
     static ConfigException refusal(String key, String name, String complaint) {
         return new ConfigException.BadValue(ROOT + key + "." + name, complaint);
     }
 
-    /** HOCON would read "retention = 7" as seven milliseconds. */
+    /** HOCON would read "retention = 7" as seven milliseconds, and would spend minutes on 1e99999999B. */
     private void requireUnit(String key, String example) {
-        if (parse(key, text -> BARE_NUMBER.matcher(text).matches())) {
-            throw refusal(key, "needs a unit, as in " + example);
+        if (!parse(key, text -> QUANTITY.matcher(text).matches())) {
+            throw refusal(key, "must be a number with a unit, as in " + example);
         }
     }
 

@@ -45,12 +45,15 @@ public record Settings(
                 keys.duration("relay.checkpoint-interval", Duration.ofMillis(10), Duration.ofSeconds(2)),
                 keys.bytes("relay.wal-budget", 16 << 20),
                 keys.duration("relay.retention", Duration.ofSeconds(1), LONGEST),
-                new RetryPolicy(
-                        new Backoff(
-                                keys.duration("relay.retry.first-delay", Duration.ofMillis(10), Duration.ofDays(1)),
-                                keys.duration("relay.retry.max-delay", Duration.ofMillis(10), Duration.ofDays(1))),
-                        keys.integer("relay.retry.max-attempts", 1, Integer.MAX_VALUE),
-                        keys.duration("relay.retry.max-time", Duration.ofMillis(10), LONGEST)));
+                readRetry(keys));
+    }
+
+    private static RetryPolicy readRetry(Keys keys) {
+        Duration firstDelay = keys.duration("relay.retry.first-delay", Duration.ofMillis(10), Duration.ofDays(1));
+        return new RetryPolicy(
+                new Backoff(firstDelay, keys.duration("relay.retry.max-delay", firstDelay, Duration.ofDays(1))),
+                keys.integer("relay.retry.max-attempts", 1, Integer.MAX_VALUE),
+                keys.duration("relay.retry.max-time", Duration.ofMillis(10), LONGEST));
     }
 
     private static RelayMode parseMode(String text) {

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 public record TopicSettings(String template, boolean create, int partitions, Optional<Short> replicationFactor) {
 
     private static final String PLACEHOLDER = "<aggregate_type>";
-    private static final Pattern TOPIC = Pattern.compile("[A-Za-z0-9._-]{1,249}");
+    private static final Pattern TOPIC = Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1,249}");
 
     /** The topic of an aggregate type's events that name none. */
     public String topicOf(String aggregateType) {

@@ -39,15 +39,19 @@ public final class Database implements AutoCloseable {
 
     /** Opens a plain connection, which the caller closes. */
     public static Connection open(DatabaseAddress address, Map<String, String> overrides) {
-        Properties properties = new Properties();
-        properties.putAll(address.properties());
-        properties.putAll(overrides);
         try {
-            // DriverManager does not find a driver inside an executable jar from every thread.
-            return Objects.requireNonNull(new Driver().connect(address.jdbcUrl(), properties));
+            return connect(address, overrides);
         } catch (SQLException e) {
             throw new RelayException("Cannot connect to " + address + ": " + e.getMessage(), e);
         }
+    }
+
+    static Connection connect(DatabaseAddress address, Map<String, String> overrides) throws SQLException {
+        Properties properties = new Properties();
+        properties.putAll(address.properties());
+        properties.putAll(overrides);
+        // DriverManager does not find a driver inside an executable jar from every thread.
+        return Objects.requireNonNull(new Driver().connect(address.jdbcUrl(), properties));
     }
 
     /** Cuts every open session, from any thread, and refuses new ones. */

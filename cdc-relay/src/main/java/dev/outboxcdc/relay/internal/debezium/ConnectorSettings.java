@@ -14,11 +14,9 @@ final class ConnectorSettings {
         DatabaseAddress server = request.server();
         Map<String, String> settings = new HashMap<>();
         server.properties().forEach((name, value) -> settings.put("driver." + name, value));
-        // Debezium joins these as host:port, which also restores a list of several servers.
-        int lastPort = server.hosts().lastIndexOf(':');
-        settings.put("database.hostname", server.hosts().substring(0, lastPort));
-        settings.put("database.port", server.hosts().substring(lastPort + 1));
-        settings.put("database.dbname", server.encodedDatabase());
+        settings.put("database.connection.factory.class", TapConnections.class.getName());
+        settings.put("database." + TapConnections.URL, server.jdbcUrl());
+        settings.put("database.dbname", server.database());
 
         settings.put("topic.prefix", request.slot());
         settings.put("plugin.name", "pgoutput");
