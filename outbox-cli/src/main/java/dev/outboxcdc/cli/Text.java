@@ -1,0 +1,27 @@
+package dev.outboxcdc.cli;
+
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Keeps other people's text from steering a terminal, by writing its control characters as JSON would. */
+final class Text {
+
+    /** Controls, line separators, and the marks that reverse the direction of writing. */
+    private static final Pattern UNSAFE = Pattern.compile("[\\p{Cc}\\u2028-\\u202e\\u2066-\\u2069]");
+
+    private Text() {}
+
+    static String line(String text) {
+        return UNSAFE.matcher(text).replaceAll(match -> switch (match.group()) {
+            case "\n" -> "\\\\n";
+            case "\r" -> "\\\\r";
+            case "\t" -> "\\\\t";
+            default -> "\\\\u%04x".formatted((int) match.group().charAt(0));
+        });
+    }
+
+    /** Keeps the line breaks and the indentation. */
+    static String lines(String text) {
+        return text.replace("\t", "    ").lines().map(Text::line).collect(Collectors.joining("\n"));
+    }
+}
