@@ -19,12 +19,18 @@ final class Configuration {
     private static final String DATABASE_URL = "outbox.database.url";
     private static final String BOOTSTRAP_SERVERS = "outbox.kafka.bootstrap-servers";
     private static final Map<String, String> VARIABLE_OF_KEY = Map.of(
-            DATABASE_URL, "OUTBOX_DATABASE_URL",
-            "outbox.database.user", "OUTBOX_DATABASE_USER",
-            "outbox.database.password", "OUTBOX_DATABASE_PASSWORD",
-            BOOTSTRAP_SERVERS, "OUTBOX_KAFKA_BOOTSTRAP_SERVERS",
-            "outbox.http.port", "OUTBOX_HTTP_PORT",
-            "outbox.relay.mode", "OUTBOX_RELAY_MODE");
+            DATABASE_URL,
+            "OUTBOX_DATABASE_URL",
+            "outbox.database.user",
+            "OUTBOX_DATABASE_USER",
+            "outbox.database.password",
+            "OUTBOX_DATABASE_PASSWORD",
+            BOOTSTRAP_SERVERS,
+            "OUTBOX_KAFKA_BOOTSTRAP_SERVERS",
+            "outbox.http.port",
+            "OUTBOX_HTTP_PORT",
+            "outbox.relay.mode",
+            "OUTBOX_RELAY_MODE");
 
     private final Config given;
 
@@ -33,7 +39,11 @@ final class Configuration {
     }
 
     static Configuration read(@Nullable Path file, Map<String, String> environment) {
-        Config given = file == null ? ConfigFactory.empty() : ConfigFactory.parseFile(file.toFile(), com.typesafe.config.ConfigParseOptions.defaults().setAllowMissing(false));
+        Config given = file == null
+                ? ConfigFactory.empty()
+                : ConfigFactory.parseFile(
+                        file.toFile(),
+                        com.typesafe.config.ConfigParseOptions.defaults().setAllowMissing(false));
         for (Map.Entry<String, String> variable : VARIABLE_OF_KEY.entrySet()) {
             String value = environment.getOrDefault(variable.getValue(), "");
             if (!value.isEmpty()) {

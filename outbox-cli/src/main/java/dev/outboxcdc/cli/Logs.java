@@ -62,7 +62,9 @@ final class Logs {
                     + Text.line(String.valueOf(entry.getFormattedMessage())) + "\n";
             return entry.getThrowableProxy() == null
                     ? line
-                    : line + Text.lines(ThrowableProxyUtil.asString(entry.getThrowableProxy())).indent(4);
+                    : line
+                            + Text.lines(ThrowableProxyUtil.asString(entry.getThrowableProxy()))
+                                    .indent(4);
         }
     }
 }

@@ -23,10 +23,19 @@ final class OutboxCommand {
     private final PrintWriter out;
     private final PrintWriter err;
 
-    @Option(names = "--config", paramLabel = "FILE", scope = ScopeType.INHERIT, description = "A HOCON file of settings.")
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            scope = ScopeType.INHERIT,
+            description = "A HOCON file of settings.")
     private @Nullable Path configFile;
 
-    @Option(names = {"-h", "--help"}, usageHelp = true, scope = ScopeType.INHERIT, description = "Show this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    @SuppressWarnings("UnusedVariable") // Picocli reads it.
     private boolean help;
 
     OutboxCommand(Map<String, String> environment, PrintWriter out, PrintWriter err) {
@@ -41,7 +50,10 @@ final class OutboxCommand {
                 .setErr(err)
                 .setExpandAtFiles(false)
                 .setExecutionExceptionHandler((e, command, parsed) -> {
-                    if (!(e instanceof Failure || e instanceof ConfigException || e instanceof RelayException || e instanceof SQLException)) {
+                    if (!(e instanceof Failure
+                            || e instanceof ConfigException
+                            || e instanceof RelayException
+                            || e instanceof SQLException)) {
                         throw e;
                     }
                     err.println("outbox: " + Text.lines(String.valueOf(e.getMessage())));

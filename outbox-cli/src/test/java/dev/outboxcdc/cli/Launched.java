@@ -60,11 +60,15 @@ final class Launched implements AutoCloseable {
 
     /** Asks the relay, at the address that it has logged. */
     HttpResponse<String> get(String path) throws IOException, InterruptedException {
-        await().atMost(PATIENCE).until(() -> !process.isAlive() || ADDRESS.matcher(err()).find());
+        await().atMost(PATIENCE)
+                .until(() -> !process.isAlive() || ADDRESS.matcher(err()).find());
         Matcher address = ADDRESS.matcher(err());
         assertThat(address.find()).as(err()).isTrue();
         return HttpClient.newHttpClient()
-                .send(HttpRequest.newBuilder(URI.create(address.group() + path)).build(), HttpResponse.BodyHandlers.ofString());
+                .send(
+                        HttpRequest.newBuilder(URI.create(address.group() + path))
+                                .build(),
+                        HttpResponse.BodyHandlers.ofString());
     }
 
     @Override

@@ -26,7 +26,8 @@ class RelayProcessIT {
             assertThat(migrate.awaitExit()).as(migrate.err()).isZero();
         }
         try (Launched relay = new Launched(Launched.LAUNCHER, environment, "relay")) {
-            await().atMost(Launched.PATIENCE).until(() -> relay.get("/health/ready").statusCode() == 200);
+            await().atMost(Launched.PATIENCE)
+                    .until(() -> relay.get("/health/ready").statusCode() == 200);
             database.execute(
                     "INSERT INTO outbox.events (source, aggregate_type, aggregate_id, type, payload, topic)"
                             + " VALUES ('/orders', 'order', '42', 'order.created.v1', '{}', ?)",

@@ -12,6 +12,7 @@ import io.javalin.http.HttpStatus;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -44,7 +45,8 @@ public final class HttpServer implements AutoCloseable {
     public static HttpServer bind(RelayConfig config) {
         int port = port(config.toHocon());
         try {
-            return new HttpServer(ServerSocketChannel.open().bind(new InetSocketAddress(LOOPBACK, port)));
+            return new HttpServer(
+                    ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port)));
         } catch (IOException e) {
             throw new RelayException(
                     "Cannot listen on " + LOOPBACK + ":" + port + ": " + e.getMessage()
@@ -69,11 +71,16 @@ public final class HttpServer implements AutoCloseable {
                         RelayState state = relay.state();
                         health(request, state.ready(), state);
                     });
-                    config.routes.get("/metrics", request -> request.contentType("text/plain; version=0.0.4; charset=utf-8")
-                            .result(registry.scrape()));
+                    config.routes.get(
+                            "/metrics",
+                            request -> request.contentType("text/plain; version=0.0.4; charset=utf-8")
+                                    .result(registry.scrape()));
                 })
                 .start();
-        LOG.info("Serving health and metrics at http://{}:{}/", LOOPBACK, socket.socket().getLocalPort());
+        LOG.info(
+                "Serving health and metrics at http://{}:{}/",
+                LOOPBACK,
+                socket.socket().getLocalPort());
     }
 
     @Override
