@@ -31,17 +31,18 @@ final class Applier {
         this.limit = engine.settings.batchSize();
     }
 
-    /** The deliveries to try next, from the front of {@code pending}. A suspect goes alone. */
+    /** The deliveries to try next, from the front of {@code pending}. A suspect, or one that failed before, goes alone. */
     @SuppressWarnings("ReferenceEquality")
     List<Delivery> nextBatch(Iterable<Delivery> pending) {
         List<Delivery> batch = new ArrayList<>();
         long bytes = 0;
         for (Delivery delivery : pending) {
-            if (delivery == suspect) {
+            Delivery.Stored stored = delivery.stored();
+            if (delivery == suspect || (stored != null && stored.attempts() > 0)) {
                 return batch.isEmpty() ? List.of(delivery) : batch;
             }
             batch.add(delivery);
-            bytes += delivery.record().size();
+            bytes += delivery.heapBytes();
             if (batch.size() >= limit || bytes >= BATCH_BYTES) {
                 break;
             }
@@ -64,6 +65,10 @@ final class Applier {
         } catch (InboxException outage) {
             pardoned = null;
             limit = Math.max(1, batch.size() / 2);
+            if (Failures.hasSqlState(outage, "40", "23505")) {
+                // It lost a race for a row or an id with another batch, which is no outage.
+                return 0;
+            }
             throw outage;
         }
     }

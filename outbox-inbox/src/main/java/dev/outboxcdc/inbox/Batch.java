@@ -92,6 +92,7 @@ final class Batch {
                 watch.close();
             }
         }
+        engine.problems.noteDatabaseAnswer();
         engine.metrics.committed(outcomes);
         if (released) {
             engine.noteRelease();
@@ -120,7 +121,8 @@ final class Batch {
         long deadline = System.nanoTime() + TIME_BUDGET.toNanos();
         do {
             timer.restart();
-            take(deliveries.get(position), opening.known().get(position), startOf(opening), guarded);
+            Delivery delivery = deliveries.get(position);
+            take(delivery, opening.known().get(position), startOf(delivery, opening.join()), guarded);
             position++;
         } while (position < deliveries.size() && System.nanoTime() - deadline < 0 && !engine.isStopping());
         engine.ledger.checkIntact(connection);
@@ -132,11 +134,13 @@ final class Batch {
         handlersAnswerable = calledHandler;
     }
 
-    private Lane.Start startOf(Ledger.Opening opening) {
-        if (!opening.joinedLate()) {
+    /** The backlog of a single topic starts at once, or all of it would have to pass through the held events. */
+    private Lane.Start startOf(Delivery delivery, Ledger.@Nullable Join join) {
+        if (join == null || !join.late()) {
             return Lane.Start.AT_VERSION_ONE;
         }
-        return engine.settings.topics().size() == 1 ? Lane.Start.HERE : Lane.Start.AFTER_OTHER_TOPICS;
+        boolean backlog = delivery.record().timestamp() < join.atMillis();
+        return backlog && engine.settings.topics().size() == 1 ? Lane.Start.HERE : Lane.Start.AFTER_A_WHILE;
     }
 
     private void take(Delivery delivery, Ledger.Known known, Lane.Start start, HandlerConnection connection)

@@ -21,6 +21,9 @@ record Database(DataSource dataSource, InboxSchema schema) {
             SELECT set_config('synchronous_commit', 'on', true)
             WHERE current_setting('synchronous_commit') IN ('off', 'local')""";
 
+    /** For transactions that are the inbox's alone, whatever level the pool has chosen for handlers. */
+    static final String READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
+
     <T, E extends Exception> T transaction(Work<T, E> work) throws SQLException, E {
         try (Connection connection = dataSource.getConnection()) {
             boolean autoCommit = connection.getAutoCommit();

@@ -43,6 +43,11 @@ record Delivery(
         return UUID.nameUUIDFromBytes(String.join("\0", parts).getBytes(UTF_8));
     }
 
+    /** Roughly: the objects around a small record take several times its own size. */
+    long heapBytes() {
+        return record.size() + 2048;
+    }
+
     EventId id() {
         return envelope.id();
     }

@@ -67,7 +67,7 @@ final class Edit {
 
     static Edit begin(Database database, Connection connection, Intervention why) throws SQLException {
         database.statements()
-                .add("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+                .add(Database.READ_COMMITTED)
                 .add("SET LOCAL lock_timeout = '10s'")
                 .add(Database.COMMIT_SYNCHRONOUSLY)
                 .run(connection);

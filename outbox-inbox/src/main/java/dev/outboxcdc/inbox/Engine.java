@@ -49,8 +49,10 @@ final class Engine {
             database.transaction(connection -> {
                 Watchdog.Watch watch = watchdog.watch(connection);
                 try (watch) {
+                    database.statements().add(Database.READ_COMMITTED).run(connection);
                     statements.run(connection);
                     connection.commit();
+                    problems.noteDatabaseAnswer();
                     return true;
                 }
             });

@@ -10,7 +10,7 @@ public enum EventState {
     SKIPPED,
     /** Held until an earlier event of its aggregate is done. */
     WAITING,
-    /** Held briefly by a consumer that joined late, in case an earlier version is on another of its topics. */
+    /** Held briefly by a consumer that joined late, in case an earlier version is on another partition. */
     JOINING,
     /** Held until its next attempt. */
     RETRYING,

@@ -22,16 +22,11 @@ final class Failures {
         return hasSqlState(failure, "40P01");
     }
 
-    /** The connection is lost or cannot be had. */
-    static boolean isOutage(Throwable failure) {
-        return hasSqlState(failure, "08", "57P", "53300")
+    /** An outage, a lost race or a lack of resources: it says nothing about the event in hand. */
+    static boolean isCircumstantial(Throwable failure) {
+        return hasSqlState(failure, "08", "25006", "40", "53", "57P", "58")
                 || (sqlState(failure) == null
                         && chain(failure).stream().anyMatch(SQLTransientConnectionException.class::isInstance));
-    }
-
-    /** It says more about the database's state than about the event in hand. */
-    static boolean isCircumstantial(Throwable failure) {
-        return isOutage(failure) || hasSqlState(failure, "40", "53", "58", "25006");
     }
 
     static boolean hasSqlState(Throwable failure, String... prefixes) {

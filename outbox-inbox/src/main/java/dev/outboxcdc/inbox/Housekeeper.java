@@ -38,7 +38,7 @@ final class Housekeeper implements Runnable {
                 more = purge() == PURGE_BATCH;
             }
             engine.problems.clear(this);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             engine.problems.report(this, engine.database.explain(e));
         }
     }

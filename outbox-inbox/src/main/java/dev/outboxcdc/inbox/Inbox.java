@@ -74,9 +74,7 @@ public final class Inbox implements AutoCloseable {
      */
     public void start() {
         startThreads();
-        Optional<InboxException> refusal = topics.firstAttempt()
-                .completeOnTimeout(Optional.empty(), START_WAIT.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
+        Optional<InboxException> refusal = topics.awaitRefusal(START_WAIT);
         if (refusal.isPresent()) {
             close();
             throw new InboxException(String.valueOf(refusal.get().getMessage()), refusal.get());
@@ -90,6 +88,7 @@ public final class Inbox implements AutoCloseable {
         }
         stage = InboxStatus.State.STARTING;
         engine.metrics.registerGauges(() -> status().isReady());
+        engine.problems.noteDatabaseAnswer();
         reader.execute(topics);
         background.scheduleWithFixedDelay(engine.watchdog::abortOverdue, 0, WATCH_MILLIS, TimeUnit.MILLISECONDS);
         background.execute(new HeldLoop(engine, topics::session));
@@ -131,7 +130,7 @@ public final class Inbox implements AutoCloseable {
         // The group is left last, with the offsets of the batches that have just finished.
         topics.stop();
         stopPools(reader);
-        topics.firstAttempt().complete(Optional.empty());
+
         engine.metrics.removeGauges();
         if (interrupted) {
             Thread.currentThread().interrupt();

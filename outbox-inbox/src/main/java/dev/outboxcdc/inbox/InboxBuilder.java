@@ -104,7 +104,7 @@ public final class InboxBuilder {
 
     /** The most events in one transaction: 500 by default. A batch never waits to fill. */
     public InboxBuilder batchSize(int events) {
-        require(events >= 1 && events <= 10_000, "batchSize must be 1 to 10000, not " + events);
+        require(events >= 1 && events <= 1000, "batchSize must be 1 to 1000, not " + events);
         batchSize = events;
         return this;
     }

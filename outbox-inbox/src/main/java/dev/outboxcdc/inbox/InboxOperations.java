@@ -52,7 +52,7 @@ public final class InboxOperations {
         }
         Set<EventState> wanted = states.isEmpty() ? Set.of(EventState.values()) : states;
         return read(sql -> InboxQueries.held(
-                sql,
+                sql.byIndex(),
                 "WHERE consumer = coalesce(?, consumer) AND state = ANY (?) AND entry > ? ORDER BY entry LIMIT ?",
                 consumer,
                 Statements.column(wanted, EventState::name),

@@ -63,9 +63,7 @@ final class KafkaSession implements ConsumerRebalanceListener, AutoCloseable {
 
     /** Returns false when the consumer was reset, so that this session's positions are void. */
     boolean pollOnce() {
-        Set<TopicPartition> full = queues.keySet().stream()
-                .filter(partition -> queueOf(partition).isFull())
-                .collect(Collectors.toSet());
+        Set<TopicPartition> full = partitionsToPause();
         kafka.resume(kafka.paused().stream()
                 .filter(partition -> !full.contains(partition))
                 .toList());
@@ -85,6 +83,15 @@ final class KafkaSession implements ConsumerRebalanceListener, AutoCloseable {
             caughtUp = joined && behind.isEmpty();
         }
         return queues.values().stream().noneMatch(PartitionQueue::wasReset);
+    }
+
+    /** Memory is bounded for each partition, and for all together however many there are. */
+    private Set<TopicPartition> partitionsToPause() {
+        long bytes = queues.values().stream().mapToLong(PartitionQueue::bytes).sum();
+        boolean allFull = bytes >= Applier.BATCH_BYTES * engine.settings.concurrency();
+        return queues.keySet().stream()
+                .filter(partition -> allFull || queueOf(partition).isFull())
+                .collect(Collectors.toSet());
     }
 
     /** The client retries an outage for ever without a word, but heartbeats and metadata stop being answered. */

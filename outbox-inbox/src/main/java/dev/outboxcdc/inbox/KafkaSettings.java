@@ -4,6 +4,7 @@ import static org.apache.kafka.clients.consumer.ConsumerConfig.ALLOW_AUTO_CREATE
 import static org.apache.kafka.clients.consumer.ConsumerConfig.AUTO_OFFSET_RESET_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG;
+import static org.apache.kafka.clients.consumer.ConsumerConfig.FETCH_MAX_BYTES_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.GROUP_ID_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.GROUP_PROTOCOL_CONFIG;
@@ -15,6 +16,7 @@ import static org.apache.kafka.clients.consumer.ConsumerConfig.SESSION_TIMEOUT_M
 import static org.apache.kafka.clients.consumer.ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +51,8 @@ final class KafkaSettings {
         settings.putIfAbsent(METADATA_MAX_AGE_CONFIG, 3000);
         // A resumed partition cannot be fetched while an idle one's fetch waits at the same broker.
         settings.putIfAbsent(FETCH_MAX_WAIT_MS_CONFIG, 100);
+        // What is left of a paused partition's fetch keeps the whole response in memory.
+        settings.putIfAbsent(FETCH_MAX_BYTES_CONFIG, 4 << 20);
         // A killed instance's partitions move on soon. Under the newer group protocol the broker decides this.
         if ("classic".equalsIgnoreCase(String.valueOf(settings.getOrDefault(GROUP_PROTOCOL_CONFIG, "classic")))) {
             settings.putIfAbsent(SESSION_TIMEOUT_MS_CONFIG, 10_000);
@@ -59,7 +63,7 @@ final class KafkaSettings {
         } catch (ConfigException e) {
             throw new IllegalArgumentException("Kafka settings refused: " + e.getMessage(), e);
         }
-        return Map.copyOf(settings);
+        return Collections.unmodifiableMap(settings);
     }
 
     private static void refuseMistakes(Map<String, Object> settings) {

@@ -22,8 +22,8 @@ final class Lane {
         AT_VERSION_ONE,
         /** The earlier versions have expired. */
         HERE,
-        /** They have expired, or else are on another of the consumer's topics. */
-        AFTER_OTHER_TOPICS
+        /** They have expired, or else are on another topic, or on the partition that the key had before. */
+        AFTER_A_WHILE
     }
 
     /**

@@ -7,9 +7,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,7 @@ final class Ledger {
      * What the tables say about one delivery.
      *
      * @param heldRevision the revision of the held event with the same id, or -1
+     * @param head read only for the first delivery of each lane
      */
     record Known(
             boolean processed, long heldEntry, int heldRevision, Lane.Position position, Lane.@Nullable Head head) {}
@@ -31,14 +34,21 @@ final class Ledger {
     /**
      * What a batch starts from.
      *
-     * @param joinedLate the start of the batch's partition had expired when the consumer first read it
+     * @param join how the consumer came to the batch's partition; null for held events
      */
-    record Opening(boolean wasReset, boolean joinedLate, List<Known> known) {}
+    record Opening(boolean wasReset, @Nullable Join join, List<Known> known) {}
+
+    /**
+     * When a consumer first read a partition.
+     *
+     * @param late its start had expired by then
+     */
+    record Join(boolean late, long atMillis) {}
 
     /** An aggregate's new position. */
     record Move(AggregateId aggregate, Lane.Position position) {}
 
-    /** A frozen or cut-off instance must not keep its locks. A lower limit of the user's is kept. */
+    /** A frozen or cut-off instance must not keep its locks. The user's own limits are kept. */
     private static final String LIMIT_TIME = """
             SELECT set_config(name, ?, true)
             FROM unnest(ARRAY['idle_in_transaction_session_timeout', 'statement_timeout']) AS name
@@ -60,7 +70,7 @@ final class Ledger {
             SELECT DISTINCT ?, topic, partition, ? FROM unnest(?::text[], ?::int[]) AS batch (topic, partition)
             ORDER BY topic, partition
             ON CONFLICT (consumer, topic, partition) DO UPDATE SET first_offset = p.first_offset
-            RETURNING first_offset""";
+            RETURNING first_offset > 0, (date_part('epoch', joined_at) * 1000)::bigint""";
 
     private static final String LOCK_AGGREGATES = """
             INSERT INTO inbox.aggregates AS a (aggregate_id, aggregate_type, source, tenant, consumer)
@@ -129,20 +139,22 @@ final class Ledger {
         List<Delivery> byPartition = origin.isKafka()
                 ? batch.subList(0, 1)
                 : batch.stream().filter(delivery -> !delivery.isVersioned()).toList();
-        List<Long> firstOffsets = sql.query(
+        List<Join> joins = sql.query(
                 LOCK_PARTITIONS,
-                row -> row.getLong(1),
+                row -> new Join(row.getBoolean(1), row.getLong(2)),
                 consumer,
                 origin.startOffset(),
                 column(byPartition, delivery -> delivery.record().topic()),
                 column(byPartition, delivery -> delivery.record().partition()));
         lockAggregates(sql, batch);
+        // Once per lane: the front of a long line that is being drained is full of dead index entries.
+        Set<UUID> lanes = new HashSet<>();
         List<Known> known = sql.query(
                 LOOK_UP,
                 Ledger::known,
                 column(batch, delivery -> delivery.id().id()),
                 column(batch, delivery -> delivery.id().source()),
-                column(batch, Delivery::lane),
+                column(batch, delivery -> lanes.add(delivery.lane()) ? delivery.lane() : null),
                 column(
                         batch,
                         delivery ->
@@ -157,8 +169,7 @@ final class Ledger {
                                 delivery.isVersioned() ? delivery.aggregate().tenant() : null),
                 consumer);
         sql.byAnyPlan().add(FORBID_COMMIT).run(connection);
-        return new Opening(
-                !generation.contains(origin.generation()), origin.isKafka() && firstOffsets.get(0) > 0, known);
+        return new Opening(!generation.contains(origin.generation()), origin.isKafka() ? joins.get(0) : null, known);
     }
 
     private void lockAggregates(Statements sql, List<Delivery> batch) {

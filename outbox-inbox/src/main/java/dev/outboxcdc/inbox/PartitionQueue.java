@@ -10,8 +10,8 @@ import java.util.concurrent.TimeUnit;
 
 /** One partition's fetched events. The polling thread adds to it, and one worker at a time applies a batch of it. */
 final class PartitionQueue {
-    private static final int BATCHES_AHEAD = 4;
-    private static final long MAX_BYTES = 1 << 20;
+    /** Room for the next batch while one is running. */
+    private static final long MAX_BYTES = 2_500_000;
 
     private final Engine engine;
     private final Applier applier;
@@ -32,7 +32,7 @@ final class PartitionQueue {
     synchronized void add(List<Delivery> deliveries) {
         for (Delivery delivery : deliveries) {
             pending.add(delivery);
-            pendingBytes += delivery.record().size();
+            pendingBytes += delivery.heapBytes();
         }
         if (!scheduled) {
             schedule(Duration.ZERO);
@@ -40,7 +40,11 @@ final class PartitionQueue {
     }
 
     synchronized boolean isFull() {
-        return pending.size() >= BATCHES_AHEAD * engine.settings.batchSize() || pendingBytes >= MAX_BYTES;
+        return pendingBytes >= MAX_BYTES;
+    }
+
+    synchronized long bytes() {
+        return pendingBytes;
     }
 
     synchronized boolean isEmpty() {
@@ -84,9 +88,9 @@ final class PartitionQueue {
 
     private synchronized void finish(int count) {
         for (int i = 0; i < count; i++) {
-            RawRecord record = pending.remove().record();
-            pendingBytes -= record.size();
-            nextOffset = record.offset() + 1;
+            Delivery done = pending.remove();
+            pendingBytes -= done.heapBytes();
+            nextOffset = done.record().offset() + 1;
         }
     }
 

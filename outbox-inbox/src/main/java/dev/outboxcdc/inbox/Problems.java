@@ -14,11 +14,14 @@ final class Problems {
     private static final RetryPolicy BACK_OFF =
             new RetryPolicy(1, Duration.ofMillis(100), Duration.ofSeconds(3), Duration.ZERO);
 
+    private static final Duration SILENCE_LIMIT = Duration.ofSeconds(10);
+
     private record Problem(String message, int repeats) {}
 
     private final Map<Object, Problem> byReporter = new ConcurrentHashMap<>();
     private final String consumer;
     private final InboxMetrics metrics;
+    private volatile long lastAnswerNanos;
 
     Problems(String consumer, InboxMetrics metrics) {
         this.consumer = consumer;
@@ -46,7 +49,16 @@ final class Problems {
         }
     }
 
+    void noteDatabaseAnswer() {
+        lastAnswerNanos = System.nanoTime();
+    }
+
+    /** A pool or a dead network may keep a thread waiting for long before there is any failure to report. */
     List<String> messages() {
+        if (byReporter.isEmpty() && System.nanoTime() - lastAnswerNanos > SILENCE_LIMIT.toNanos()) {
+            return List.of(
+                    "PostgreSQL: no answer, or no free connection, for " + SILENCE_LIMIT.toSeconds() + " seconds");
+        }
         return byReporter.values().stream()
                 .map(Problem::message)
                 .distinct()

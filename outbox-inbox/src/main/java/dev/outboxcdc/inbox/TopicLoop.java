@@ -6,8 +6,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.jspecify.annotations.Nullable;
 
@@ -33,9 +35,16 @@ final class TopicLoop implements Runnable {
         this.workers = workers;
     }
 
-    /** Completes when the database has first answered, with its refusal unless that is a mere outage. */
-    CompletableFuture<Optional<InboxException>> firstAttempt() {
-        return firstAttempt;
+    /** Waits for the first attempt to reach the tables. An outage is no refusal. */
+    Optional<InboxException> awaitRefusal(Duration atMost) {
+        try {
+            return firstAttempt.get(atMost.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return Optional.empty();
+        } catch (ExecutionException | TimeoutException stillWaiting) {
+            return Optional.empty();
+        }
     }
 
     Optional<KafkaSession> session() {
@@ -44,6 +53,7 @@ final class TopicLoop implements Runnable {
 
     void stop() {
         stop.countDown();
+        firstAttempt.complete(Optional.empty());
     }
 
     @Override
@@ -70,7 +80,7 @@ final class TopicLoop implements Runnable {
             }
             return Duration.ZERO;
         } catch (InboxException e) {
-            firstAttempt.complete(Failures.isOutage(e) ? Optional.empty() : Optional.of(e));
+            firstAttempt.complete(Failures.isCircumstantial(e) ? Optional.empty() : Optional.of(e));
             return engine.problems.report(this, e);
         } catch (RuntimeException | Error e) {
             return stop.getCount() > 0 ? reportKafka(Failures.summarize(e)) : Duration.ZERO;

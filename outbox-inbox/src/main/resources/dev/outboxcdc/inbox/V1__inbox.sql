@@ -23,7 +23,8 @@ CREATE TABLE inbox.partitions (
   consumer     text COLLATE "C",
   topic        text COLLATE "C",
   partition    integer,
-  first_offset bigint NOT NULL,
+  first_offset bigint      NOT NULL,
+  joined_at    timestamptz NOT NULL DEFAULT now(),
   PRIMARY KEY (consumer, topic, partition)
 ) WITH (fillfactor = 50);
 

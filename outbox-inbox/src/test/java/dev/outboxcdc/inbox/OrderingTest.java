@@ -129,6 +129,10 @@ class OrderingTest extends InboxFixture {
         send(event("a", 56), event("a", 57), event("a", 59));
         awaitEffects("a57", "a58", "a59");
         assertThat(held()).hasSize(1);
+
+        // From now on, events that overtake each other are put in order, as for any consumer.
+        send(event("b", 2), event("b", 1), event("dormant", 9));
+        awaitEffects("a57", "a58", "a59", "b1", "b2", "dormant9");
     }
 
     @Test
