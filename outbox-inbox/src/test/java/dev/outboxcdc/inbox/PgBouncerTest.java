@@ -1,0 +1,100 @@
+package dev.outboxcdc.inbox;
+
+import static dev.outboxcdc.inbox.EventState.PARKED;
+import static dev.outboxcdc.inbox.Sent.event;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.outboxcdc.testkit.TestDatabase;
+import dev.outboxcdc.testkit.TestTopics;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("long")
+class PgBouncerTest extends InboxFixture {
+    PgBouncerTest(TestDatabase database, TestTopics topics) {
+        super(database, topics);
+    }
+
+    @Test
+    void theInboxAndItsOperationsWorkThroughATransactionPooler(@TempDir Path folder) throws Exception {
+        HikariDataSource pooled = closing(new HikariDataSource());
+        // Before 1.21, PgBouncer cannot follow named prepared statements.
+        pooled.setJdbcUrl("jdbc:postgresql://127.0.0.1:" + startPgBouncer(folder) + "/pooled?prepareThreshold=0");
+        pooled.setUsername(database.user());
+        pooled.setInitializationFailTimeout(30_000);
+        List<Sent> events = new ArrayList<>(history(10, 30));
+        Collections.shuffle(events, new Random(3));
+        send(events);
+        var broken = new AtomicBoolean(true);
+        Inbox inbox = start(builder(pooled, kafka()).batchSize(20).onOtherTypes((event, connection) -> {
+            record(event, connection);
+            if (event.version() == 5 && broken.get()) {
+                execute(connection, "COMMIT");
+            }
+        }));
+        await().until(() -> held(PARKED).size() == 10);
+
+        broken.set(false);
+        InboxOperations.of(pooled).retryAll(consumer, WHY);
+
+        await().until(() -> effects().size() >= 300);
+        assertOrdered(database, 10, 30);
+        assertThat(count("errors", "kind", "database")).isZero();
+        inbox.close();
+        try (Connection connection = pooled.getConnection()) {
+            List<String> sessionState =
+                    new Database(pooled, InboxSchema.DEFAULT).query(connection, """
+                    SELECT name FROM pg_cursors WHERE is_holdable
+                    UNION ALL SELECT name FROM pg_settings WHERE source = 'session' AND setting <> boot_val
+                        AND name NOT IN ('application_name', 'client_encoding', 'DateStyle', 'TimeZone')
+                    UNION ALL SELECT locktype FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()""", row -> row.getString(1));
+            assertThat(sessionState).isEmpty();
+        }
+    }
+
+    /** All clients share one server connection, so any state left in it would be met by the next. */
+    private int startPgBouncer(Path folder) throws Exception {
+        int port;
+        try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+        Path settings = Files.writeString(folder.resolve("pgbouncer.ini"), """
+                [databases]
+                pooled = host=%s port=%d dbname=%s user=%s password=%s
+                [pgbouncer]
+                listen_addr = 127.0.0.1
+                listen_port = %d
+                unix_socket_dir =
+                auth_type = any
+                pool_mode = transaction
+                default_pool_size = 1
+                ignore_startup_parameters = extra_float_digits
+                %s
+                """.formatted(
+                        database.server().host(),
+                        database.server().port(),
+                        database.name(),
+                        database.user(),
+                        database.password(),
+                        port,
+                        System.getProperty("user.name").equals("root") ? "user = nobody" : ""));
+        Process process = new ProcessBuilder("pgbouncer", settings.toString())
+                .redirectErrorStream(true)
+                .redirectOutput(folder.resolve("log").toFile())
+                .start();
+        closing(() -> process.destroyForcibly().waitFor());
+        return port;
+    }
+}
