@@ -20,5 +20,13 @@
       <groupId>dev.outboxcdc</groupId>
       <artifactId>outbox-testkit</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.outboxcdc</groupId>
+      <artifactId>outbox-inbox</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+    </dependency>
   </dependencies>
 </project>
