@@ -31,6 +31,11 @@ public interface Parking {
         return false;
     }
 
+    /** The event itself, or its placeholder if an operator has erased it since the source read it. */
+    default Event unlessErased(Event event) {
+        return event;
+    }
+
     /** Whether the publisher must wait, because no more can be held. */
     default boolean isFull() {
         return false;

@@ -67,7 +67,7 @@ public final class Publisher<M> implements AutoCloseable {
         if (window.bytes() > WINDOW_BYTES) {
             shrinkWindowTo(WINDOW_BYTES * 3 / 4);
         }
-        Delivery<M> delivery = new Delivery<>(event, topics.topicOf(event), committedAtNanos);
+        Delivery<M> delivery = new Delivery<>(parking.unlessErased(event), topics.topicOf(event), committedAtNanos);
         window.add(delivery);
         dispatch(delivery);
         settle();
