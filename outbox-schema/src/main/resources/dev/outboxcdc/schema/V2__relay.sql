@@ -39,6 +39,7 @@ CREATE TABLE outbox.checkpoints (
 );
 
 CREATE INDEX checkpoints_stored_at ON outbox.checkpoints (stored_at);
+CREATE INDEX checkpoints_xmax ON outbox.checkpoints (pg_snapshot_xmax(snapshot), id);
 
 -- Events that Kafka refused, and the later events of their aggregates. They are copies, because a
 -- writer may delete its row before the relay has even seen it.
@@ -84,22 +85,32 @@ CREATE TABLE outbox.discarded_events (
   discarded_at timestamptz NOT NULL DEFAULT now()
 );
 
+-- Aggregates that were erased up to a version while the WAL could still bring their payloads to the relay.
+CREATE TABLE outbox.erasures (
+  transaction_id xid8   PRIMARY KEY DEFAULT pg_current_xact_id(),
+  source         text   NOT NULL,
+  tenant         text   NOT NULL,  -- empty for none
+  aggregate_type text   NOT NULL,
+  aggregate_id   text   NOT NULL,
+  version        bigint NOT NULL
+);
+
 -- Every intervention, by an operator or by the relay itself. It is never purged.
 CREATE TABLE outbox.audit (
-  id            bigint      GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-  at            timestamptz NOT NULL DEFAULT now(),
-  actor         text        NOT NULL,
-  database_role text        NOT NULL DEFAULT session_user,
-  action        text        NOT NULL,
-  subject       text        NOT NULL,
-  reason        text        NOT NULL,
-  events        bigint,     -- null until the work has ended
-  failure       text,       -- why it ended early
+  id             bigint      GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  at             timestamptz NOT NULL DEFAULT now(),
+  actor          text        NOT NULL,
+  database_role  text        NOT NULL DEFAULT session_user,
+  action         text        NOT NULL,
+  subject        text        NOT NULL,
+  reason         text        NOT NULL,
+  events         bigint,     -- null until the work has ended
+  failure        text,       -- why it ended early
   -- What it was aimed at, for the story of an event or an aggregate.
   event_ids      uuid[],
   aggregate_type text,
   aggregate_id   text,
   -- The Kafka timestamps of what it sent, by which a comparison tells a repair from a reordering.
-  sent_from     timestamptz,
-  sent_until    timestamptz
+  sent_from      timestamptz,
+  sent_until     timestamptz
 );

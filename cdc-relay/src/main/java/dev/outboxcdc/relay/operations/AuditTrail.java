@@ -8,6 +8,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the audit trail, and writes the details that only operators' entries have. */
@@ -35,6 +36,15 @@ final class AuditTrail {
                         row.getObject("events", Long.class),
                         row.getString("failure")),
                 condition.parametersAnd(limit));
+    }
+
+    /** Tells whether a replay or a repair was sending at a time. */
+    Predicate<Instant> sendingTimes() {
+        record Spell(Instant from, Instant until) {}
+        List<Spell> spells = session.list(
+                "SELECT sent_from, sent_until FROM outbox.audit WHERE sent_from IS NOT NULL ORDER BY id DESC",
+                row -> new Spell(Session.instant(row, "sent_from"), Session.instant(row, "sent_until")));
+        return time -> spells.stream().anyMatch(spell -> !time.isBefore(spell.from()) && !time.isAfter(spell.until()));
     }
 
     long begin(Intervention why, String action, String subject) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InterruptException;
 
 /**
  * Inspects and mends one outbox, whether or not its relay is running.
@@ -48,6 +49,14 @@ public final class Operations implements AutoCloseable {
         return quickly(session -> StatusQuery.read(session, settings));
     }
 
+    /**
+     * Checks what a first start or a failover would trip over, for a relay with this configuration. It changes nothing,
+     * and reports a server that it cannot reach as a finding.
+     */
+    public List<Finding> doctor() {
+        return interruptibly(() -> Doctor.examine(settings, database, brokers));
+    }
+
     /** The latest stored WAL offsets, newest first. */
     public List<StoredOffset> checkpoints(int limit) {
         Input.limit(limit);
@@ -67,6 +76,43 @@ public final class Operations implements AutoCloseable {
     /** Counts what {@link #replay} would send, or refuses as it would. Changes nothing. */
     public ReplayResult dryRun(ReplayRequest request, Progress progress) {
         return patiently(session -> new Replay(session, request, progress).dryRun());
+    }
+
+    /**
+     * Reads the topics from their start and compares them with the table. It takes a bit of memory and 24 bytes of the
+     * temporary folder for each event, joins no consumer group and changes nothing.
+     */
+    public VerifyResult verify(VerifyRequest request, Progress progress) {
+        return patiently(session -> new Verification(session, settings, brokers, request, progress).compare());
+    }
+
+    /** Verifies, and sends the missing events again. They land after their successors, and an inbox restores the order. */
+    public VerifyResult repair(VerifyRequest request, Intervention why, Progress progress) {
+        return patiently(session -> new Verification(session, settings, brokers, request, progress)
+                .repair(why, resender(session, progress)));
+    }
+
+    /** What has become of an event, unless it is unknown or purged. */
+    public Optional<EventStory> event(UUID id) {
+        return quickly(session -> new Stories(session, settings.topics()).ofEvent(id));
+    }
+
+    /**
+     * What has become of each aggregate with this name, and of up to so many of its latest events. It may read the whole
+     * table, which has no index for this because writers would pay for one.
+     */
+    public List<AggregateStory> aggregate(AggregateName name, int limit) {
+        Input.limit(limit);
+        return patiently(session -> new Stories(session, settings.topics()).ofAggregates(name, limit));
+    }
+
+    /**
+     * Turns an aggregate's events so far into placeholders, which keep their ids and versions and nothing of their
+     * content. Once it has returned, no relay sends those payloads. If one could be on its way, the leader is made to
+     * start over from its checkpoint. It reads the whole table, and refuses a name that fits several aggregates.
+     */
+    public Outcome erase(AggregateName name, Intervention why) {
+        return patiently(session -> new Erasure(session).erase(name, why));
     }
 
     /**
@@ -128,19 +174,27 @@ public final class Operations implements AutoCloseable {
         T run(Session session) throws InterruptedException;
     }
 
+    private interface Blocking<T> {
+        T run() throws InterruptedException;
+    }
+
     /** For work that a healthy server does at once, so that its silence is a failure. */
     private <T> T quickly(Work<T> work) {
-        return run(database.connect(), work);
+        try (Session session = database.connect()) {
+            return interruptibly(() -> work.run(session));
+        }
     }
 
     private <T> T patiently(Work<T> work) {
-        return run(database.connectForLongWork(), work);
+        try (Session session = database.connectForLongWork()) {
+            return interruptibly(() -> work.run(session));
+        }
     }
 
-    private <T> T run(Session session, Work<T> work) {
-        try (session) {
-            return work.run(session);
-        } catch (InterruptedException e) {
+    private <T> T interruptibly(Blocking<T> work) {
+        try {
+            return work.run();
+        } catch (InterruptedException | InterruptException e) {
             Thread.currentThread().interrupt();
             throw new RelayException("Interrupted", e);
         } catch (KafkaException e) {

@@ -84,7 +84,7 @@ final class Term {
         try (publisher) {
             Session session = database.connectForLongWork();
             Position resumed = new Checkpoints(session).resume(lease);
-            parking.load(resumed.snapshot());
+            parking.load();
             workers.start(
                     "outbox-releaser",
                     new Releaser(parking, settings.topics(), around.brokers(), around.observer())::run);

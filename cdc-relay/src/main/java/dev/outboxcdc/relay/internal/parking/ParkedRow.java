@@ -12,6 +12,11 @@ import org.jspecify.annotations.Nullable;
  */
 record ParkedRow(Event event, Rejection.@Nullable Cause cause, int attempts, Duration failingFor, boolean discard) {
 
+    /** An event that has only just been refused. */
+    static ParkedRow fresh(Event event) {
+        return new ParkedRow(event, null, 0, Duration.ZERO, false);
+    }
+
     /** What to send: the event, or its placeholder. That falls back on the template's topic if its own takes nothing. */
     Event outgoing() {
         if (!discard) {

@@ -32,8 +32,8 @@ final class ParkedTable {
         this.session = session;
     }
 
-    /** A refused attempt, with the delay before the next one, if there is to be one. */
-    record Failure(long position, UUID aggregate, String topic, Rejection rejection, Optional<Duration> retryIn) {}
+    /** A refused attempt at a row, with the delay before the next one, if there is to be one. */
+    record Failure(ParkedRow row, String topic, Rejection rejection, Optional<Duration> retryIn) {}
 
     void countByAggregate(BiConsumer<UUID, Integer> counts) {
         // In pages, since the driver holds a whole result in memory.
@@ -47,14 +47,6 @@ final class ParkedTable {
                     page.get(page.size() - 1).getKey());
             page.forEach(entry -> counts.accept(entry.getKey(), entry.getValue()));
         }
-    }
-
-    /** The discarded events that a source resuming from the snapshot could come upon again. */
-    List<Long> discardedSince(String snapshot) {
-        return session.list("""
-                SELECT position FROM outbox.discarded_events d WHERE NOT EXISTS (
-                  SELECT FROM outbox.events e
-                  WHERE e.position = d.position AND pg_visible_in_snapshot(e.transaction_id, ?::pg_snapshot))""", row -> row.getLong(1), snapshot);
     }
 
     /** Returns the positions that were not parked already. */
@@ -126,24 +118,32 @@ final class ParkedTable {
                 texts(placeholders, Map.Entry::getValue));
     }
 
-    /** Counts an attempt for each, and leaves it the only event of its aggregate with a schedule. */
+    /**
+     * Counts an attempt for each, and leaves it the only event of its aggregate with a schedule. A row that an operator
+     * has retried or discarded during the attempt stays due.
+     */
     void recordFailures(List<Failure> failures) {
         if (failures.isEmpty()) {
             return;
         }
-        Object positions = texts(failures, Failure::position);
+        Object positions = texts(failures, failure -> failure.row().event().position());
         session.execute("""
                 UPDATE outbox.parked_events SET cause = NULL, next_attempt_at = NULL
                 WHERE aggregate_key = ANY (?::uuid[]) AND (cause IS NOT NULL OR next_attempt_at IS NOT NULL)
-                  AND position <> ALL (?::bigint[])""", texts(failures, Failure::aggregate), positions);
+                  AND position <> ALL (?::bigint[])""", texts(failures, failure -> failure.row().event().aggregateKey()), positions);
         session.execute(
                 """
                 UPDATE outbox.parked_events p
-                SET destination = f.topic, cause = f.cause, last_error = f.error, attempts = attempts + 1,
-                    failing_since = coalesce(failing_since, now()), next_attempt_at = now() + f.delay * interval '1 ms'
-                FROM unnest(?::bigint[], ?::text[], ?::text[], ?::text[], ?::bigint[]) f (position, topic, cause, error, delay)
+                SET destination = f.topic, cause = f.cause, last_error = f.error, attempts = p.attempts + 1,
+                    failing_since = coalesce(failing_since, now()),
+                    next_attempt_at = now() + interval '1 ms'
+                      * CASE WHEN (p.attempts, p.discard) = (f.attempts, f.discard) THEN f.delay ELSE 0 END
+                FROM unnest(?::bigint[], ?::integer[], ?::boolean[], ?::text[], ?::text[], ?::text[], ?::bigint[])
+                  f (position, attempts, discard, topic, cause, error, delay)
                 WHERE p.position = f.position""",
                 positions,
+                texts(failures, failure -> failure.row().attempts()),
+                texts(failures, failure -> failure.row().discard()),
                 texts(failures, Failure::topic),
                 texts(failures, failure -> failure.rejection().cause()),
                 texts(failures, failure -> failure.rejection().message()),

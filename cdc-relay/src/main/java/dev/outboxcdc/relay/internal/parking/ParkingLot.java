@@ -41,7 +41,7 @@ public final class ParkingLot implements Parking {
     /** Counts an event from when it is held, before it is stored, until its release is stored. */
     private final Map<UUID, Integer> heldByAggregate = new ConcurrentHashMap<>();
 
-    private final Set<Long> discarded = ConcurrentHashMap.newKeySet();
+    private final Withdrawals withdrawals = new Withdrawals();
 
     /** Keeps the session for itself. */
     public ParkingLot(Session session, Lease lease, RetryPolicy retry) {
@@ -52,14 +52,15 @@ public final class ParkingLot implements Parking {
     }
 
     /** Learns what earlier leaders left. Comes before any event is published or released. */
-    public synchronized void load(String resumedSnapshot) {
+    public synchronized void load() {
         table.countByAggregate(heldByAggregate::put);
-        discarded.addAll(table.discardedSince(resumedSnapshot));
+        withdrawals.load(session);
     }
 
+    /** An event can be discarded while a repeat of it is in the publisher. That one is held, and then not stored. */
     @Override
     public boolean holdsBack(Event event) {
-        return !heldByAggregate.isEmpty() && heldByAggregate.containsKey(event.aggregateKey());
+        return (!heldByAggregate.isEmpty() && heldByAggregate.containsKey(event.aggregateKey())) || isDiscarded(event);
     }
 
     @Override
@@ -71,11 +72,12 @@ public final class ParkingLot implements Parking {
     @Override
     public synchronized void store(List<Held> held) {
         Set<Long> added = lease.fenced(session, () -> {
-            Set<Long> positions = table.insert(held);
+            Set<Long> positions = table.insert(
+                    held.stream().filter(one -> !isDiscarded(one.event())).toList());
             table.recordFailures(held.stream()
                     .filter(one -> one.rejection() != null
                             && positions.contains(one.event().position()))
-                    .map(one -> failure(one, 1, Duration.ZERO))
+                    .map(one -> failure(ParkedRow.fresh(one.event()), one))
                     .toList());
             table.scheduleFirstOf(aggregatesOf(held.stream().map(Held::event)));
             return new HashSet<>(positions);
@@ -87,7 +89,12 @@ public final class ParkingLot implements Parking {
 
     @Override
     public boolean isDiscarded(Event event) {
-        return !discarded.isEmpty() && discarded.contains(event.position());
+        return withdrawals.isDiscarded(event);
+    }
+
+    @Override
+    public Event unlessErased(Event event) {
+        return withdrawals.isErased(event) ? event.asPlaceholder(event.topic()) : event;
     }
 
     @Override
@@ -125,7 +132,7 @@ public final class ParkingLot implements Parking {
             if (held == null) {
                 sent.add(row);
             } else if (held.rejection() != null) {
-                failures.add(failure(held, row.attempts() + 1, row.failingFor()));
+                failures.add(failure(row, held));
             }
             if (held == null && row.discard()) {
                 placeholders.put(row.event().position(), topicOf.apply(row.outgoing()));
@@ -137,20 +144,20 @@ public final class ParkingLot implements Parking {
             table.scheduleFirstOf(aggregatesOf(rows.stream().map(ParkedRow::event)));
             return true;
         });
-        discarded.addAll(placeholders.keySet());
+        withdrawals.discard(placeholders.keySet());
         sent.forEach(row -> uncount(row.event()));
         if (!sent.isEmpty()) {
             LOG.info("Released {} parked events", sent.size());
         }
     }
 
-    private ParkedTable.Failure failure(Held held, int attempts, Duration failingFor) {
+    private ParkedTable.Failure failure(ParkedRow row, Held held) {
         Rejection rejection = Objects.requireNonNull(held.rejection());
-        Optional<Duration> retryIn = rejection.cause().isPermanent()
+        // A placeholder's next attempt may go to another topic.
+        Optional<Duration> retryIn = rejection.cause().isPermanent() && !row.discard()
                 ? Optional.empty()
-                : retry.nextDelay(attempts, failingFor, ThreadLocalRandom.current());
-        return new ParkedTable.Failure(
-                held.event().position(), held.event().aggregateKey(), held.topic(), rejection, retryIn);
+                : retry.nextDelay(row.attempts() + 1, row.failingFor(), ThreadLocalRandom.current());
+        return new ParkedTable.Failure(row, held.topic(), rejection, retryIn);
     }
 
     private void uncount(Event event) {
