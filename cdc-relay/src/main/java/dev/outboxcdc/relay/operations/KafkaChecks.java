@@ -1,5 +1,6 @@
 package dev.outboxcdc.relay.operations;
 
+import com.typesafe.config.ConfigException;
 import dev.outboxcdc.relay.internal.config.TopicSettings;
 import dev.outboxcdc.relay.internal.publish.Brokers;
 import java.util.ArrayList;
@@ -51,6 +52,8 @@ final class KafkaChecks {
                             "kafka",
                             brokers.outage(e),
                             "Check outbox.kafka.bootstrap-servers, the TLS and SASL settings in outbox.kafka.properties, and the brokers' advertised.listeners"));
+        } catch (ConfigException e) {
+            findings.add(Finding.problem("kafka", String.valueOf(e.getMessage()), "Set it to the brokers' host:port"));
         }
         return findings;
     }

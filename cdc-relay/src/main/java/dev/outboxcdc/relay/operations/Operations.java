@@ -70,6 +70,7 @@ public final class Operations implements AutoCloseable {
      * takes none for 30 seconds; the audit trail then says how far it came.
      */
     public ReplayResult replay(ReplayRequest request, Intervention why, Progress progress) {
+        settings.kafka().requireServers();
         return patiently(session -> new Replay(session, request, progress).run(why, resender(session, progress)));
     }
 
@@ -83,11 +84,13 @@ public final class Operations implements AutoCloseable {
      * temporary folder for each event, joins no consumer group and changes nothing.
      */
     public VerifyResult verify(VerifyRequest request, Progress progress) {
+        settings.kafka().requireServers();
         return patiently(session -> new Verification(session, settings, brokers, request, progress).compare());
     }
 
     /** Verifies, and sends the missing events again. They land after their successors, and an inbox restores the order. */
     public VerifyResult repair(VerifyRequest request, Intervention why, Progress progress) {
+        settings.kafka().requireServers();
         return patiently(session -> new Verification(session, settings, brokers, request, progress)
                 .repair(why, resender(session, progress)));
     }
