@@ -28,5 +28,19 @@
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.outboxcdc</groupId>
+      <artifactId>system-tests</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.outboxcdc</groupId>
+      <artifactId>cdc-relay</artifactId>
+    </dependency>
+    <!-- The peer needs all of it, and the relay leaves out its REST server. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-runtime</artifactId>
+    </dependency>
   </dependencies>
 </project>
