@@ -1,4 +1,4 @@
-/** What {@code outbox relay} serves over HTTP. */
+/** What {@code outbox relay} serves over HTTP: health, metrics, the console and the console's API. */
 @NullMarked
 package dev.outboxcdc.cli.http;
 

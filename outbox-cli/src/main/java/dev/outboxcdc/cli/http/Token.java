@@ -1,0 +1,20 @@
+package dev.outboxcdc.cli.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+
+/** The console's secret. It is no record, so that printing it does not show it. */
+final class Token {
+
+    private final byte[] secret;
+
+    Token(String secret) {
+        this.secret = secret.getBytes(UTF_8);
+    }
+
+    /** Takes a time that depends on the length of what is offered, and on nothing else. */
+    boolean matches(String offered) {
+        return MessageDigest.isEqual(offered.getBytes(UTF_8), secret);
+    }
+}
