@@ -11,7 +11,7 @@ public record RelayState(Phase phase, boolean ready, String detail) {
 
     /** The stages of a relay's life. */
     public enum Phase {
-        /** Not yet started, or making its first connection. */
+        /** Not yet started, making its first connection, or taking over. */
         STARTING,
         /** Another instance holds the lease. */
         STANDBY,

@@ -13,6 +13,7 @@ import io.debezium.connector.postgresql.connection.ReplicationStream;
 import io.debezium.connector.postgresql.connection.WalPositionLocator;
 import io.debezium.jdbc.JdbcConnection;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -57,9 +58,7 @@ final class Tap {
             connectAndRead(context);
             cause = new RelayException("The WAL stream has ended");
         } catch (Exception | Error e) {
-            cause = e instanceof RelayException known
-                    ? known
-                    : new RelayException("The WAL stream failed: " + rootMessage(e), e);
+            cause = e instanceof RelayException known ? known : StreamFailures.explain(e);
         }
         leave();
         end(cause);
@@ -119,11 +118,23 @@ final class Tap {
                             .jdbcMetadataConnection(catalog)
                             .build()) {
                 try {
-                    watch(catalog);
+                    requireSlot(watch(catalog));
                     read(start(replication), relation);
                 } finally {
                     leave();
                 }
+            }
+        }
+    }
+
+    /** Debezium would make a missing slot, and in another database nobody would ever drop it. */
+    private void requireSlot(Connection connection) throws SQLException {
+        try (PreparedStatement query = connection.prepareStatement(
+                "SELECT FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()")) {
+            query.setString(1, request.slot());
+            if (!query.executeQuery().next()) {
+                throw new RelayException(
+                        request.server() + " has no slot " + request.slot() + ": " + StreamRequest.SAME_DATABASE);
             }
         }
     }
@@ -177,7 +188,7 @@ final class Tap {
             stream.flushLsn(Lsn.valueOf(lsn));
             return lsn;
         } catch (SQLException e) {
-            throw new RelayException("The WAL stream failed: " + rootMessage(e), e);
+            throw StreamFailures.explain(e);
         }
     }
 
@@ -201,15 +212,5 @@ final class Tap {
             connections.add(connection);
         }
         return connection;
-    }
-
-    /** Debezium wraps the server's words in its own. */
-    private static String rootMessage(Throwable failure) {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof SQLException) {
-                return String.valueOf(cause.getMessage());
-            }
-        }
-        return failure.toString();
     }
 }

@@ -36,6 +36,7 @@ public final class Candidate implements AutoCloseable {
     private final Brokers brokers;
     private final RelayMeters meters;
     private boolean started;
+    private boolean closed;
 
     /** Connects to nothing yet. */
     public Candidate(Settings settings, MeterRegistry registry) {
@@ -47,7 +48,7 @@ public final class Candidate implements AutoCloseable {
 
     /** Starts its threads, once. */
     public synchronized void start() {
-        if (started || alarm.isClosing()) {
+        if (started || closed) {
             throw new IllegalStateException("A relay can be started only once");
         }
         started = true;
@@ -63,6 +64,10 @@ public final class Candidate implements AutoCloseable {
     /** Lets the term end in good order, and cuts it short if a server does not answer. */
     @Override
     public synchronized void close() {
+        if (closed) {
+            return; // A successor may have meters of the same names by now.
+        }
+        closed = true;
         alarm.close();
         probe.interrupt();
         boolean interrupted = Thread.interrupted();
@@ -126,6 +131,9 @@ public final class Candidate implements AutoCloseable {
 
     private void lead(Session session, Lease lease) throws InterruptedException {
         LOG.debug("{} has taken the lease, with epoch {}", name, lease.epoch());
+        if (state().phase() == Phase.STANDBY) {
+            health.enter(Phase.STARTING, "Taking over");
+        }
         String farewell = "Stopped";
         try {
             new Term(new Term.Surroundings(settings, brokers, health, meters, alarm), session, lease).run();

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class Health {
 
     private static final long SILENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final String SILENCE =
+            "No progress for 10 seconds: PostgreSQL is silent, or Kafka does not acknowledge what was sent";
 
     private Phase phase = Phase.STARTING;
     private String detail = "Starting";
@@ -25,6 +27,7 @@ final class Health {
         }
         if (next != phase && !(next.isLeader() && phase.isLeader())) {
             progressNanos = OptionalLong.empty();
+            waitingFor = null;
         }
         phase = next;
         detail = nextDetail;
@@ -59,7 +62,6 @@ final class Health {
         if (nowNanos - progressNanos.getAsLong() < SILENCE_NANOS) {
             return Optional.empty();
         }
-        return Optional.of(
-                Objects.requireNonNullElse(waitingFor, "No heartbeat has come back from PostgreSQL for 10 seconds"));
+        return Optional.of(Objects.requireNonNullElse(waitingFor, SILENCE));
     }
 }

@@ -36,7 +36,7 @@ final class Term {
 
     private static final Logger LOG = LoggerFactory.getLogger(Term.class);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(4);
-    private static final long FAREWELL_NANOS = TimeUnit.MILLISECONDS.toNanos(700);
+    private static final long FAREWELL_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long WATCH_MILLIS = 20;
     private static final Duration LONGEST_PURGE_PAUSE = Duration.ofMinutes(1);
 
@@ -123,11 +123,14 @@ final class Term {
         }
     }
 
-    /** Waits briefly for a snapshot from after now, so that a clean stop leaves nothing to send again or to misreport. */
+    /**
+     * Waits briefly for a snapshot from after now, so that a clean stop leaves nothing to send again or to misreport.
+     * Events flow meanwhile. A relay that is not ready would wait in vain.
+     */
     private void catchUpSnapshot(Source source, Publisher<Position> publisher) throws InterruptedException {
         long deadline = System.nanoTime() + FAREWELL_NANOS;
         String now = control.one("SELECT pg_current_xact_id()", row -> row.getString(1));
-        while (seen != null && System.nanoTime() - deadline < 0) {
+        while (seen != null && around.health().state(System.nanoTime()).ready() && System.nanoTime() - deadline < 0) {
             source.heartbeat(control);
             Thread.sleep(WATCH_MILLIS);
             String snapshot = Objects.requireNonNull(publisher.delivered()).snapshot();

@@ -91,6 +91,10 @@ public record ServerView(
             boolean first = position.snapshot().equals(Position.NOTHING) && position.partial() == null;
             return Optional.of(first ? "this is the first start" : "the last checkpoint was not taken from a slot");
         }
+        // Before the slot, which the relay itself drops while it waits for somebody to repair the publication.
+        if (!Objects.equals(publication, position.publication())) {
+            return Optional.of("the publication has changed");
+        }
         if (slot == null) {
             return Optional.of("the slot is missing");
         }
@@ -100,13 +104,15 @@ public record ServerView(
         if (slot.confirmedLsn() == Lsn.NONE || slot.confirmedLsn() > position.streamLsn()) {
             return Optional.of("the slot has moved past the checkpoint");
         }
-        return Objects.equals(publication, position.publication())
-                ? Optional.empty()
-                : Optional.of("the publication has changed");
+        return Optional.empty();
     }
 
     boolean isOverBudget(long budgetBytes) {
         return slot != null && slot.retainedBytes() > budgetBytes;
+    }
+
+    boolean isSlotHeld() {
+        return slot != null && slot.holder() != 0;
     }
 
     boolean waitsForStandby() {

@@ -67,7 +67,7 @@ public final class WalSource implements Source {
         if (!Objects.equals(server.publication(), current.publication())) {
             throw new RelayException("The publication has changed");
         }
-        if (server.slot() == null || server.slot().holder() == 0) {
+        if (!server.isSlotHeld()) {
             throw new RelayException("The server has ended the WAL stream");
         }
         if (server.waitsForStandby() && heartbeats.anyOlderThan(STANDBY_PATIENCE)) {
@@ -103,13 +103,16 @@ public final class WalSource implements Source {
                 new StreamReader(context.publisher(), heartbeats, from, reader -> opened(session, reader, from)));
     }
 
-    /** Until the slot was held, it could be moved, or dropped and silently made anew by Debezium. */
+    /** Until the slot was held, it could be moved or made anew. A copy of the database has one of its name. */
     private void opened(Session session, StreamReader reader, Position from) {
         ServerView server = ServerView.read(session);
         reader.setServerClock(server.clockMicros());
         server.breach(from, context.settings().walBudgetBytes()).ifPresent(reason -> {
             throw new RelayException("Cannot stream, because " + reason);
         });
+        if (!server.isSlotHeld()) {
+            throw new RelayException("The stream does not hold the slot: " + StreamRequest.SAME_DATABASE);
+        }
         // Before other heartbeats can be sent, since their snapshots must arrive in the order they were taken.
         heartbeats.send(session, server.snapshot());
         streaming = new Streaming(reader, from.publication());
