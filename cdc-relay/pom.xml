@@ -36,8 +36,17 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-runtime</artifactId>
       <exclusions>
+        <!-- This and jaxrs come with the older Kafka that an application may choose. -->
+        <exclusion>
+          <groupId>ch.qos.reload4j</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
         <exclusion>
           <groupId>com.fasterxml.jackson.jakarta.rs</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.fasterxml.jackson.jaxrs</groupId>
           <artifactId>*</artifactId>
         </exclusion>
         <exclusion>
@@ -142,4 +151,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The driver gives each session the JVM's time zone, and no record may depend on it. -->
+          <argLine>${test.jvm.options} -Duser.timezone=Asia/Kathmandu</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
