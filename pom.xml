@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>outbox-bom</module>
     <module>outbox-schema</module>
     <module>outbox-testkit</module>
     <module>cdc-relay</module>
@@ -40,6 +41,9 @@
     <kafka.version>4.3.1</kafka.version>
     <cloudevents.version>4.0.1</cloudevents.version>
     <flyway.version>13.13.0</flyway.version>
+
+    <!-- The checks profile turns the sources and Javadoc jars on. -->
+    <quick.build>true</quick.build>
 
     <!-- Tests are short-lived, so the optimising compiler would only compete with them for cores. -->
     <test.jvm.options>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx1g</test.jvm.options>
@@ -326,6 +330,22 @@
         <plugin>
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.12.0</version>
+          <configuration>
+            <skip>${quick.build}</skip>
+            <excludePackageNames>*.internal.*</excludePackageNames>
+            <doclint>all,-missing</doclint>
+            <quiet>true</quiet>
+            <legacyMode>true</legacyMode>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <additionalJOptions>-J-XX:TieredStopAtLevel=1</additionalJOptions>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -334,6 +354,16 @@
         <plugin>
           <artifactId>maven-source-plugin</artifactId>
           <version>3.4.0</version>
+          <configuration>
+            <skipSource>${quick.build}</skipSource>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -403,6 +433,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <quick.build>false</quick.build>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -472,6 +505,34 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- A library is a module that names its Java module in a manifest. -->
+    <profile>
+      <id>library</id>
+      <activation>
+        <file>
+          <exists>src/main/MANIFEST.MF</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <configuration>
+              <archive>
+                <manifestFile>src/main/MANIFEST.MF</manifestFile>
+              </archive>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
           </plugin>
         </plugins>
       </build>

@@ -28,8 +28,8 @@ final class Latency {
 
     private static final int WRITERS = 4;
     private static final double MEAN_GAP_NANOS = WRITERS * 1e6;
-    private static final int WARM_UP_EVENTS = 30_000;
-    private static final int TIMED_EVENTS = 20_000;
+    private static final int WARM_UP_EVENTS = 20_000;
+    private static final int TIMED_EVENTS = 10_000;
     private static final Duration IDLE = Duration.ofSeconds(10);
 
     /** The payload is a JSON string that starts with the time of its insert. */

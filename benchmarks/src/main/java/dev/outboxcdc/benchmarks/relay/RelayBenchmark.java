@@ -10,7 +10,7 @@ import java.util.function.IntFunction;
 public final class RelayBenchmark {
 
     /** What can be run, in the order in which all of it is. */
-    public static final List<String> PARTS = List.of(
+    private static final List<String> PARTS = List.of(
             "drain",
             "batched",
             "4kb",

@@ -3,10 +3,10 @@ package dev.outboxcdc.benchmarks.relay;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
-/** Waits for a condition, for up to twenty minutes. */
+/** Waits for a condition, for up to five minutes. */
 final class Waiting {
 
-    private static final long LIMIT_NANOS = TimeUnit.MINUTES.toNanos(20);
+    private static final long LIMIT_NANOS = TimeUnit.MINUTES.toNanos(5);
     private static final long STEP_MILLIS = 20;
 
     private Waiting() {}
