@@ -13,6 +13,7 @@ final class ConnectorSettings {
     static Configuration of(StreamRequest request) {
         DatabaseAddress server = request.server();
         Map<String, String> settings = new HashMap<>();
+        settings.put("driver.socketFactory", PacedSockets.class.getName()); // unless the user has one
         server.properties().forEach((name, value) -> settings.put("driver." + name, value));
         settings.put("database.connection.factory.class", TapConnections.class.getName());
         settings.put("database." + TapConnections.URL, server.jdbcUrl());

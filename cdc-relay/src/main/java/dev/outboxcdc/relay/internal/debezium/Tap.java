@@ -152,6 +152,7 @@ final class Tap {
     }
 
     private void read(ReplicationStream stream, EventsRelation relation) throws SQLException, InterruptedException {
+        PacedSockets.paceThisThread(listener::isInBacklog);
         listener.opened(() -> confirm(stream));
         ReplicationStream.ReplicationMessageProcessor processor = message -> take(message, stream, relation);
         long confirmed = 0;

@@ -21,6 +21,9 @@ public interface WalListener {
     /** The transaction is complete. The offset is the end of its commit record. */
     void commit(long commitLsn) throws InterruptedException;
 
+    /** Whether what is being read committed a while ago, so that throughput counts for more than latency. */
+    boolean isInBacklog();
+
     /** How far the slot may be confirmed. */
     long confirmableLsn();
 }

@@ -7,7 +7,6 @@ import dev.outboxcdc.relay.internal.publish.Publisher;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +16,6 @@ final class StreamReader implements WalListener {
     /** A transaction that is read this long after its commit is part of a backlog. */
     private static final long BACKLOG_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
 
-    // A reader that keeps up with the walsender makes it wake the reader for each small message, which costs both more
-    // than the decoding. Short pauses let the socket fill.
-    private static final int EVENTS_BETWEEN_PAUSES = Integer.getInteger("p.events", 100);
-    private static final long PAUSE_NANOS = Long.getLong("p.nanos", 100_000);
-
     private final Publisher<Position> publisher;
     private final Heartbeats heartbeats;
     private final Consumer<StreamReader> onOpened;
@@ -29,7 +23,6 @@ final class StreamReader implements WalListener {
     private Position position;
     private long committedAtNanos;
     private boolean inBacklog;
-    private int eventsSincePause;
     private @Nullable String heartbeatSnapshot;
 
     private volatile long confirmableLsn;
@@ -67,10 +60,6 @@ final class StreamReader implements WalListener {
     @Override
     public void insert(Event event) throws InterruptedException {
         publisher.publish(event, committedAtNanos);
-        if (inBacklog && ++eventsSincePause >= EVENTS_BETWEEN_PAUSES) {
-            eventsSincePause = 0;
-            LockSupport.parkNanos(PAUSE_NANOS);
-        }
     }
 
     @Override
@@ -89,6 +78,11 @@ final class StreamReader implements WalListener {
         position = position.afterCommit(commitLsn, heartbeatSnapshot);
         heartbeatSnapshot = null;
         publisher.mark(position);
+    }
+
+    @Override
+    public boolean isInBacklog() {
+        return inBacklog;
     }
 
     @Override

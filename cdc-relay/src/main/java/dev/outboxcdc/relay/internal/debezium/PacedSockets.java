@@ -1,0 +1,102 @@
+package dev.outboxcdc.relay.internal.debezium;
+
+import java.io.BufferedInputStream;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import javax.net.SocketFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sockets that keep the walsender cheap in a backlog. It writes each small message by itself, and a reader that keeps
+ * up makes each of them a TCP packet and a wake-up, which costs the server more than all its decoding. So a reader that
+ * finds the data coming in a trickle takes a pause: its small window closes, the server's writes pile up in the server's
+ * buffer, and from there they travel in bulk. Public because the driver makes it by reflection.
+ */
+public final class PacedSockets extends SocketFactory {
+
+    private static final int WINDOW_BYTES = 128 << 10;
+    private static final int SMALL_READ_BYTES = 8 << 10;
+    private static final int SMALL_READS_IN_A_TRICKLE = 8;
+    /** Less than it takes the server to fill its buffer, so that it never waits. */
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    private static final ThreadLocal<BooleanSupplier> IN_BACKLOG = ThreadLocal.withInitial(() -> () -> false);
+
+    /** Lets the calling thread's reads pause whenever the condition holds. */
+    static void paceThisThread(BooleanSupplier inBacklog) {
+        IN_BACKLOG.set(inBacklog);
+    }
+
+    @Override
+    public Socket createSocket() {
+        return new PacedSocket();
+    }
+
+    @Override
+    public Socket createSocket(String host, int port) {
+        throw connectsByItself();
+    }
+
+    @Override
+    public Socket createSocket(String host, int port, InetAddress localHost, int localPort) {
+        throw connectsByItself();
+    }
+
+    @Override
+    public Socket createSocket(InetAddress host, int port) {
+        throw connectsByItself();
+    }
+
+    @Override
+    public Socket createSocket(InetAddress host, int port, InetAddress localHost, int localPort) {
+        throw connectsByItself();
+    }
+
+    private static UnsupportedOperationException connectsByItself() {
+        return new UnsupportedOperationException("The driver asks only for unconnected sockets");
+    }
+
+    private static final class PacedSocket extends Socket {
+
+        private @Nullable InputStream input;
+
+        @Override
+        public synchronized InputStream getInputStream() throws IOException {
+            if (input == null) {
+                // Left to itself, the kernel would widen the window to take in a whole pause's packets.
+                // The driver applies a user's receiveBufferSize after this.
+                setReceiveBufferSize(WINDOW_BYTES);
+                input = new BufferedInputStream(new PacedInput(super.getInputStream()), WINDOW_BYTES);
+            }
+            return input;
+        }
+    }
+
+    private static final class PacedInput extends FilterInputStream {
+
+        private int smallReads;
+
+        PacedInput(InputStream socket) {
+            super(socket);
+        }
+
+        @Override
+        public int read(byte[] buffer, int offset, int length) throws IOException {
+            if (smallReads >= SMALL_READS_IN_A_TRICKLE) {
+                smallReads = 0;
+                if (IN_BACKLOG.get().getAsBoolean()) {
+                    LockSupport.parkNanos(PAUSE_NANOS);
+                }
+            }
+            int read = in.read(buffer, offset, length);
+            smallReads = read < Math.min(length, SMALL_READ_BYTES) ? smallReads + 1 : 0;
+            return read;
+        }
+    }
+}
