@@ -1,12 +1,10 @@
 package dev.outboxcdc.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.outboxcdc.cli.output.Logs;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
-import java.io.PrintWriter;
-
-/** Connects the command to the process: its arguments, environment, streams and exit status. */
+/** Connects the command to the process: its arguments, logs, signals and exit status. */
 public final class Main {
 
     private Main() {}
@@ -14,11 +12,20 @@ public final class Main {
     /** Runs one command and exits. */
     public static void main(String[] arguments) {
         Logs.sendToStandardError();
-        System.exit(new OutboxCommand(System.getenv(), writer(FileDescriptor.out), writer(FileDescriptor.err))
-                .execute(arguments));
+        OutboxCommand command = new OutboxCommand();
+        CompletableFuture<Integer> status = new CompletableFuture<>();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> shutDown(command.stop(), status), "outbox-stop"));
+        status.complete(command.execute(arguments));
+        System.exit(status.join());
     }
 
-    private static PrintWriter writer(FileDescriptor stream) {
-        return new PrintWriter(new FileOutputStream(stream), true, UTF_8);
+    /** After a signal, the JVM would neither wait for the command nor exit with its status. */
+    private static void shutDown(StopSignal stop, CompletableFuture<Integer> status) {
+        if (!status.isDone()) {
+            long graceMillis = stop.raise().toMillis();
+            Runtime.getRuntime()
+                    .halt(status.completeOnTimeout(Failure.PROBLEM, graceMillis, TimeUnit.MILLISECONDS)
+                            .join());
+        }
     }
 }

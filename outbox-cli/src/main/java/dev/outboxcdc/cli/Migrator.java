@@ -1,5 +1,6 @@
 package dev.outboxcdc.cli;
 
+import dev.outboxcdc.cli.output.Words;
 import dev.outboxcdc.schema.Migration;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -9,6 +10,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
@@ -18,6 +20,19 @@ import org.flywaydb.core.api.migration.JavaMigration;
 
 /** Applies migrations with Flyway. While it is open, every other migrator of the same database waits. */
 final class Migrator implements AutoCloseable {
+
+    /**
+     * The state of a schema after a migration.
+     *
+     * @param applied how many migrations it lacked
+     */
+    record Result(String schema, int version, int applied) {
+
+        String sentence() {
+            return (applied == 0 ? "No migration was due" : "Applied " + Words.count(applied, "migration"))
+                    + ": the schema " + schema + " is at version " + version + ".";
+        }
+    }
 
     private static final Pattern CREATED_TABLE = Pattern.compile("CREATE TABLE (\\S+)");
 
@@ -33,10 +48,15 @@ final class Migrator implements AutoCloseable {
                 + " SELECT pg_advisory_xact_lock(hashtext('outbox migrate'))");
     }
 
-    /** Applies the migrations that the schema lacks, and returns how many those were. */
-    int migrate(String schema, String historyTable, List<Migration> migrations) throws SQLException {
+    /** The same migrations for psql, in one transaction. */
+    static String script(List<Migration> migrations) {
+        return migrations.stream().map(Migration::sql).collect(Collectors.joining("\n", "BEGIN;\n\n", "\nCOMMIT;\n\n"));
+    }
+
+    /** Applies the migrations that the schema lacks. */
+    Result migrate(String schema, String historyTable, List<Migration> migrations) throws SQLException {
         try {
-            return Flyway.configure()
+            int applied = Flyway.configure()
                     .dataSource(dataSource)
                     .loggers("slf4j")
                     .schemas(schema)
@@ -47,6 +67,7 @@ final class Migrator implements AutoCloseable {
                     .load()
                     .migrate()
                     .migrationsExecuted;
+            return new Result(schema, migrations.size(), applied);
         } catch (FlywayException e) {
             for (Throwable cause = e; cause != null; cause = cause.getCause()) {
                 if (cause instanceof SQLException refusal) {

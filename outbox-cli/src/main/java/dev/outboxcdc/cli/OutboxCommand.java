@@ -1,42 +1,117 @@
 package dev.outboxcdc.cli;
 
-import com.typesafe.config.ConfigException;
-import dev.outboxcdc.relay.RelayException;
+import dev.outboxcdc.cli.output.Logs;
+import dev.outboxcdc.cli.output.Output;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
 
 /** One run of the command: the options that every subcommand has, and what it may use of its surroundings. */
 @Command(
         name = "outbox",
-        description = "Publishes a PostgreSQL outbox to Kafka, and operates it.",
-        subcommands = {MigrateCommand.class, RelayCommand.class})
+        header = "Publishes a PostgreSQL outbox to Kafka, and operates it.",
+        subcommands = {
+            MigrateCommand.class,
+            RelayCommand.class,
+            StatusCommand.class,
+            DoctorCommand.class,
+            VerifyCommand.class,
+            EventCommand.class,
+            AggregateCommand.class,
+            CheckpointsCommand.class,
+            ReplayCommand.class,
+            ParkedCommand.class,
+            InboxCommand.class,
+            AuditCommand.class,
+            PurgeCommand.class,
+            EraseCommand.class,
+            AdoptCommand.class,
+            SlotCommand.class,
+            CompletionCommand.class
+        },
+        footer = """
+
+                Settings come from the file of --config and from these variables, which win:
+                  OUTBOX_DATABASE_URL             a postgres:// URI or a JDBC URL
+                  OUTBOX_DATABASE_USER
+                  OUTBOX_DATABASE_PASSWORD
+                  OUTBOX_KAFKA_BOOTSTRAP_SERVERS  host:port, with commas between several
+                  OUTBOX_HTTP_PORT                8090 by default
+                  OUTBOX_RELAY_MODE               wal (the default) or poll
+                  OUTBOX_SCHEMA                   outbox by default
+
+                Exit status: 0 fine, 1 a problem found or met, 2 wrong use.
+
+                Examples:
+                  export OUTBOX_DATABASE_URL=postgres://orders@localhost/orders
+                  export OUTBOX_KAFKA_BOOTSTRAP_SERVERS=localhost:9092
+                  outbox migrate && outbox relay
+                  outbox replay --help""")
 final class OutboxCommand {
+
+    private static final int AFTER_OWN_OPTIONS = 100;
 
     private final Map<String, String> environment;
     private final PrintWriter out;
     private final PrintWriter err;
+    private final StopSignal stop = new StopSignal();
 
     @Option(
             names = "--config",
             paramLabel = "FILE",
             scope = ScopeType.INHERIT,
-            description = "A HOCON file of settings.")
+            order = AFTER_OWN_OPTIONS,
+            description = "Read settings from this HOCON file.")
     private @Nullable Path configFile;
+
+    @Option(
+            names = "--json",
+            scope = ScopeType.INHERIT,
+            order = AFTER_OWN_OPTIONS + 1,
+            description = "Print the result as one line of JSON.")
+    private boolean json;
+
+    @Option(
+            names = {"-v", "--verbose"},
+            scope = ScopeType.INHERIT,
+            order = AFTER_OWN_OPTIONS + 2,
+            description = "Log more, to standard error.")
+    private boolean verbose;
 
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             scope = ScopeType.INHERIT,
+            order = AFTER_OWN_OPTIONS + 3,
             description = "Show this help.")
     @SuppressWarnings("UnusedVariable") // Picocli reads it.
     private boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            order = AFTER_OWN_OPTIONS + 4,
+            description = "Show the version.")
+    @SuppressWarnings("UnusedVariable") // Picocli reads it.
+    private boolean version;
+
+    /** With the environment and the streams of this process. */
+    OutboxCommand() {
+        this(System.getenv(), writer(FileDescriptor.out), writer(FileDescriptor.err));
+    }
 
     OutboxCommand(Map<String, String> environment, PrintWriter out, PrintWriter err) {
         this.environment = environment;
@@ -44,29 +119,91 @@ final class OutboxCommand {
         this.err = err;
     }
 
+    /** Returns the exit status. */
     int execute(String... arguments) {
-        return new CommandLine(this)
-                .setOut(out)
-                .setErr(err)
-                .setExpandAtFiles(false)
-                .setExecutionExceptionHandler((e, command, parsed) -> {
-                    if (!(e instanceof Failure
-                            || e instanceof ConfigException
-                            || e instanceof RelayException
-                            || e instanceof SQLException)) {
-                        throw e;
-                    }
-                    err.println("outbox: " + Text.lines(String.valueOf(e.getMessage())));
-                    return e instanceof Failure failure ? failure.exitStatus() : e instanceof ConfigException ? 2 : 1;
-                })
+        int status = parser().setExecutionStrategy(this::run)
+                .setParameterExceptionHandler((e, ignored) -> report(e))
+                .setExecutionExceptionHandler((e, command, parsed) -> report(e))
                 .execute(arguments);
+        return output().isBroken() ? report(Failure.problem("Cannot write to standard output.")) : status;
     }
 
     Configuration configuration() {
+        Configuration.misspelledVariables(environment).forEach(warning -> output().notice("outbox: " + warning));
         return Configuration.read(configFile, environment);
     }
 
-    PrintWriter out() {
-        return out;
+    Output output() {
+        return new Output(out, err, json);
+    }
+
+    StopSignal stop() {
+        return stop;
+    }
+
+    private CommandLine parser() {
+        CommandLine parser = new CommandLine(this)
+                .setOut(out)
+                .setErr(err)
+                // An aggregate's id or a reason may start with an @.
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(UUID.class, OutboxCommand::eventId);
+        parser.getCommandSpec()
+                .version(
+                        "outbox " + Objects.toString(getClass().getPackage().getImplementationVersion(), "unpackaged"));
+        layOutHelp(parser);
+        return parser;
+    }
+
+    private int run(ParseResult parsed) {
+        if (verbose) {
+            Logs.beVerbose();
+        }
+        Integer helped = CommandLine.executeHelpRequest(parsed);
+        if (helped != null) {
+            return helped;
+        }
+        CommandLine last =
+                parsed.asCommandLineList().get(parsed.asCommandLineList().size() - 1);
+        if (!last.getSubcommands().isEmpty()) {
+            throw new ParameterException(
+                    last,
+                    "Name a command: " + String.join(", ", last.getSubcommands().keySet()));
+        }
+        return new CommandLine.RunLast().execute(parsed);
+    }
+
+    private int report(Exception e) {
+        Failure failure = Errors.explain(e);
+        output().notice("outbox: " + failure.getMessage());
+        return failure.exitStatus();
+    }
+
+    private static void layOutHelp(CommandLine command) {
+        command.getCommandSpec()
+                .usageMessage()
+                .width(100)
+                .longOptionsMaxWidth(30)
+                .abbreviateSynopsis(true)
+                .sortOptions(false)
+                .synopsisHeading("%nUsage: ")
+                .descriptionHeading("%n")
+                .parameterListHeading("%n")
+                .optionListHeading("%n")
+                .commandListHeading("%nCommands:%n");
+        command.getSubcommands().values().forEach(OutboxCommand::layOutHelp);
+    }
+
+    private static PrintWriter writer(FileDescriptor stream) {
+        return new PrintWriter(new FileOutputStream(stream), true, StandardCharsets.UTF_8);
+    }
+
+    private static UUID eventId(String text) {
+        // The JDK would pad an id that was cut short, and so name another event.
+        if (!text.strip().matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
+            throw new TypeConversionException("an event's id is a UUID, such as 01943f6e-7c2a-7b1e-9d55-3f2a6c1e8b40");
+        }
+        return UUID.fromString(text.strip());
     }
 }

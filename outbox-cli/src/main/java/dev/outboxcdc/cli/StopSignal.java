@@ -4,39 +4,28 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Lets a command that runs until SIGTERM or SIGINT finish its work, and then exit with status 0. */
-final class StopSignal implements AutoCloseable {
+/** Tells a command of SIGTERM or SIGINT. One that has asked for no time to finish is ended at once. */
+final class StopSignal {
 
-    private static final Duration GRACE = Duration.ofSeconds(20);
+    private final CountDownLatch raised = new CountDownLatch(1);
+    private volatile Duration grace = Duration.ZERO;
 
-    private final CountDownLatch received = new CountDownLatch(1);
-    private final CountDownLatch finished = new CountDownLatch(1);
-    private final Thread hook = new Thread(this::stop, "outbox-stop");
+    void askForGrace(Duration timeToFinish) {
+        grace = timeToFinish;
+    }
 
-    StopSignal() {
-        Runtime.getRuntime().addShutdownHook(hook);
+    /** Returns how long the command may take to finish. */
+    Duration raise() {
+        raised.countDown();
+        return grace;
+    }
+
+    boolean isRaised() {
+        return raised.getCount() == 0;
     }
 
     /** Returns whether the signal has come, after waiting for it at most this long. */
     boolean await(Duration timeout) throws InterruptedException {
-        return received.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
-    }
-
-    @Override
-    public void close() {
-        finished.countDown();
-    }
-
-    private void stop() {
-        if (finished.getCount() == 0) {
-            return;
-        }
-        received.countDown();
-        try {
-            // Left to itself, the JVM would report the signal as a failure.
-            Runtime.getRuntime().halt(finished.await(GRACE.toMillis(), TimeUnit.MILLISECONDS) ? 0 : Failure.PROBLEM);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        return raised.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
     }
 }

@@ -1,4 +1,4 @@
-package dev.outboxcdc.cli;
+package dev.outboxcdc.cli.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,12 +14,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sets Logback up in code, which starts faster than its XML does. */
-final class Logs {
+public final class Logs {
 
     private Logs() {}
 
     /** Does nothing if the user has given Logback a file. */
-    static void sendToStandardError() {
+    public static void sendToStandardError() {
         if (System.getProperty("logback.configurationFile") != null) {
             return;
         }
@@ -43,7 +43,7 @@ final class Logs {
     }
 
     /** Stops short of the libraries' debug logs, which hold rows and records. */
-    static void beVerbose() {
+    public static void beVerbose() {
         LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
         context.getLogger("dev.outboxcdc").setLevel(Level.DEBUG);
         context.getLogger("org.apache.kafka").setLevel(Level.WARN);

@@ -1,8 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-    xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
-  <id>distribution</id>
-  <includeBaseDirectory>false</includeBaseDirectory>
+<component xmlns="http://maven.apache.org/ASSEMBLY-COMPONENT/2.2.0">
   <files>
     <file>
       <source>src/main/dist/bin/outbox</source>
@@ -14,6 +11,17 @@
       <outputDirectory>lib</outputDirectory>
       <destName>outbox-cli.jar</destName>
     </file>
+    <file>
+      <source>src/main/dist/outbox.conf</source>
+      <outputDirectory>conf</outputDirectory>
+    </file>
+    <file>
+      <source>${project.build.directory}/outbox.bash</source>
+      <outputDirectory>completion</outputDirectory>
+    </file>
+    <file>
+      <source>../LICENSE</source>
+    </file>
   </files>
   <dependencySets>
     <dependencySet>
@@ -21,4 +29,4 @@
       <useProjectArtifact>false</useProjectArtifact>
     </dependencySet>
   </dependencySets>
-</assembly>
+</component>

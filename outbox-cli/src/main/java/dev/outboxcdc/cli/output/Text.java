@@ -1,4 +1,4 @@
-package dev.outboxcdc.cli;
+package dev.outboxcdc.cli.output;
 
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;

@@ -1,0 +1,142 @@
+package dev.outboxcdc.cli;
+
+import dev.outboxcdc.cli.output.Page;
+import dev.outboxcdc.cli.output.Words;
+import dev.outboxcdc.inbox.AggregateId;
+import dev.outboxcdc.inbox.AggregateStatus;
+import dev.outboxcdc.inbox.AuditEntry;
+import dev.outboxcdc.inbox.ConsumerSummary;
+import dev.outboxcdc.inbox.EventId;
+import dev.outboxcdc.inbox.EventState;
+import dev.outboxcdc.inbox.EventStatus;
+import dev.outboxcdc.inbox.HeldEvent;
+import dev.outboxcdc.inbox.InboxOperations;
+import dev.outboxcdc.relay.operations.AggregateName;
+import dev.outboxcdc.relay.operations.InboxCheck;
+import dev.outboxcdc.relay.operations.StoredEvent;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The consumer that {@code --inbox} names. It puts the relay's questions to the inbox, since neither knows the other. */
+final class ConsumerInbox {
+
+    static final String OPTION_HELP =
+            "Also look into this consumer's inbox. See `outbox inbox --help` for where it is.";
+
+    /** What the consumer has made of one event. */
+    record OfEvent(EventStatus status, List<AuditEntry> interventions) {
+
+        void describe(Page page) {
+            page.heading("In the inbox of " + status.consumer())
+                    .field(
+                            "State",
+                            status.state() == EventState.UNKNOWN
+                                    ? "not received, or done too long ago"
+                                    : status.state())
+                    .field("Since", status.since())
+                    .field("Entry", status.entry());
+            describeInterventions(interventions, page);
+        }
+    }
+
+    /**
+     * What the consumer has made of one aggregate.
+     *
+     * @param version the last one that is done; null if the consumer keeps none
+     */
+    record OfAggregate(String consumer, @Nullable Long version, List<HeldEvent> held, List<AuditEntry> interventions) {
+
+        void describe(Page page) {
+            page.heading(
+                    "In the inbox of " + consumer + ": " + (version == null ? "no version" : "at version " + version)
+                            + ", with " + Words.count(held.size(), "held event"));
+            if (!held.isEmpty()) {
+                page.table(InboxPages.HELD_HEADINGS, held, InboxPages::heldRow);
+            }
+            describeInterventions(interventions, page);
+        }
+    }
+
+    private final InboxOperations inbox;
+    private final String name;
+    private final String group;
+
+    ConsumerInbox(InboxOperations inbox, String name) {
+        List<ConsumerSummary> consumers = inbox.consumers();
+        this.inbox = inbox;
+        this.name = name;
+        this.group = consumers.stream()
+                .filter(consumer -> consumer.name().equals(name))
+                .map(ConsumerSummary::groupId)
+                .findFirst()
+                .orElseThrow(() -> Failure.problem("No consumer of that name has run on this inbox. It has: "
+                        + consumers.stream().map(ConsumerSummary::name).toList()));
+    }
+
+    /** An event that was skipped on purpose raises no alarm. */
+    InboxCheck check() {
+        return new InboxCheck(
+                group,
+                asked -> inbox
+                        .notApplied(
+                                name,
+                                asked.stream()
+                                        .map(event -> new EventId(
+                                                event.source(), event.id().toString()))
+                                        .toList())
+                        .stream()
+                        .filter(status -> status.state() != EventState.SKIPPED)
+                        .map(status -> new InboxCheck.NotApplied(
+                                UUID.fromString(status.id().id()),
+                                Words.of(status.state()),
+                                status.state() == EventState.UNKNOWN))
+                        .toList());
+    }
+
+    OfEvent of(StoredEvent event) {
+        EventId id = new EventId(idOf(event.aggregate()).source(), event.id().toString());
+        return new OfEvent(
+                inbox.event(id.id()).stream()
+                        .filter(status ->
+                                status.consumer().equals(name) && status.id().equals(id))
+                        .findFirst()
+                        .orElse(new EventStatus(name, id, EventState.UNKNOWN, null, null)),
+                inbox.auditOfEvent(id.id()).stream()
+                        .filter(entry -> entry.consumer().equals(name) && id.equals(entry.event()))
+                        .toList());
+    }
+
+    OfAggregate of(AggregateName aggregate) {
+        AggregateId id = idOf(aggregate);
+        return new OfAggregate(
+                name,
+                inbox.aggregate(id.type(), id.id()).stream()
+                        .filter(status -> status.consumer().equals(name) && id.equals(status.aggregate()))
+                        .map(AggregateStatus::version)
+                        .findFirst()
+                        .orElse(null),
+                inbox.listAggregate(id.type(), id.id(), Limit.MAX).stream()
+                        .filter(event -> event.consumer().equals(name) && id.equals(event.aggregate()))
+                        .toList(),
+                inbox.auditOfAggregate(id.type(), id.id()).stream()
+                        .filter(entry -> entry.consumer().equals(name) && id.equals(entry.aggregate()))
+                        .toList());
+    }
+
+    /** The name of a stored aggregate has all its parts. */
+    private static AggregateId idOf(AggregateName stored) {
+        return new AggregateId(
+                Objects.requireNonNull(stored.source()),
+                Objects.requireNonNull(stored.tenant()),
+                stored.type(),
+                stored.id());
+    }
+
+    private static void describeInterventions(List<AuditEntry> interventions, Page page) {
+        if (!interventions.isEmpty()) {
+            page.line("").table(InboxPages.AUDIT_HEADINGS, interventions, InboxPages::auditRow);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.outboxcdc.cli;
+
+import dev.outboxcdc.relay.operations.Intervention;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The option by which a command that changes something says why. */
+final class Reason {
+
+    @Option(names = "--reason", paramLabel = "TEXT", order = 90, description = "Why, for the audit trail.")
+    private @Nullable String text;
+
+    Intervention required() {
+        if (text == null) {
+            throw Failure.wrongUse("Say why, for the audit trail, with --reason TEXT.");
+        }
+        return Intervention.because(text);
+    }
+
+    /** For routine work, which loses nothing that anybody could want back. */
+    Intervention optional() {
+        return Intervention.because(Objects.requireNonNullElse(text, "No reason given"));
+    }
+
+    dev.outboxcdc.inbox.Intervention requiredByInbox() {
+        Intervention why = required();
+        return new dev.outboxcdc.inbox.Intervention(why.actor(), why.reason());
+    }
+}
