@@ -166,6 +166,11 @@ class DebeziumHooksTest {
         }
 
         @Override
+        public boolean isInBacklog() {
+            return true;
+        }
+
+        @Override
         public long confirmableLsn() {
             return confirmable;
         }
