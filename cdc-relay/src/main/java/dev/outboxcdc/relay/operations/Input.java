@@ -13,20 +13,21 @@ final class Input {
 
     static void text(String name, String value, int maxLength) {
         if (value.isBlank() || value.length() > maxLength || value.indexOf('\0') >= 0) {
-            throw new RefusedException("The " + name + " must be 1 to " + maxLength + " characters, none of them NUL");
+            throw RefusedException.malformed(
+                    "The " + name + " must be 1 to " + maxLength + " characters, none of them NUL");
         }
     }
 
     static void topic(String name) {
         if (!TOPIC.matcher(name).matches()) {
-            throw new RefusedException(
+            throw RefusedException.malformed(
                     quote(name) + " is no topic name: use 1 to 249 of the characters A-Z a-z 0-9 . _ -");
         }
     }
 
     static void limit(int limit) {
         if (limit < 1 || limit > MAX_LIMIT) {
-            throw new RefusedException("The limit must be from 1 to " + MAX_LIMIT + ", not " + limit);
+            throw RefusedException.malformed("The limit must be from 1 to " + MAX_LIMIT + ", not " + limit);
         }
     }
 

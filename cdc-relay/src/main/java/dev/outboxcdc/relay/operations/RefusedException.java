@@ -5,7 +5,27 @@ public final class RefusedException extends RuntimeException {
 
     private static final long serialVersionUID = 1;
 
+    private final boolean malformed;
+
     RefusedException(String message) {
+        this(message, false);
+    }
+
+    private RefusedException(String message, boolean malformed) {
         super(message);
+        this.malformed = malformed;
+    }
+
+    static RefusedException malformed(String message) {
+        return new RefusedException(message, true);
+    }
+
+    /** Whether the request makes no sense for any outbox, rather than for this one as it is now. */
+    public boolean isMalformed() {
+        return malformed;
+    }
+
+    RefusedException adding(String sentence) {
+        return new RefusedException(getMessage() + ". " + sentence, malformed);
     }
 }

@@ -38,7 +38,7 @@ record ReplayStart(@Nullable Checkpoint checkpoint, long position, String descri
             }
             return new ReplayStart(start.checkpoint, start.position, start.description + request.narrowing());
         } catch (RefusedException e) {
-            throw new RefusedException(e.getMessage() + ". " + range(session));
+            throw e.adding(range(session));
         }
     }
 
@@ -51,8 +51,8 @@ record ReplayStart(@Nullable Checkpoint checkpoint, long position, String descri
 
     private static ReplayStart atOffset(Session session, String typed) {
         long lsn = Lsn.parse(typed.strip())
-                .orElseThrow(() ->
-                        new RefusedException(Input.quote(typed) + " is no WAL offset, which looks like 0/16B3748"));
+                .orElseThrow(() -> RefusedException.malformed(
+                        Input.quote(typed) + " is no WAL offset, which looks like 0/16B3748"));
         String offset = Lsn.format(lsn);
         long current = session.one("SELECT pg_current_wal_insert_lsn() AS lsn", row -> Lsn.read(row, "lsn"));
         if (Long.compareUnsigned(lsn, current) > 0) {

@@ -32,7 +32,7 @@ final class TypedTime {
         }
         String text = typed.replaceAll("[\\h\\v\\uFEFF]+", " ").strip().toLowerCase(Locale.ROOT);
         if (YEAR_LAST.matcher(text).matches()) {
-            throw new RefusedException(
+            throw RefusedException.malformed(
                     "The date " + Input.quote(typed) + " is ambiguous: put the year first, as in 2027-01-02");
         }
         Matcher date = DATE.matcher(text);
@@ -41,7 +41,7 @@ final class TypedTime {
                     ? absolute(date, zone)
                     : now.minus(ago(text, typed)).atZone(zone);
         } catch (DateTimeException e) {
-            throw new RefusedException("There is no time " + Input.quote(typed) + ": " + e.getMessage());
+            throw RefusedException.malformed("There is no time " + Input.quote(typed) + ": " + e.getMessage());
         }
     }
 
@@ -104,7 +104,7 @@ final class TypedTime {
     }
 
     private static RefusedException unreadable(String typed) {
-        return new RefusedException("Cannot read the time " + Input.quote(typed)
+        return RefusedException.malformed("Cannot read the time " + Input.quote(typed)
                 + ": write it as 2h, 90 minutes, 2027-01-02, 2027-01-02 10:00 or 2027-01-02T10:00:00+01:00");
     }
 }
