@@ -111,11 +111,9 @@
               <goal>java</goal>
             </goals>
             <configuration>
-              <mainClass>picocli.AutoComplete</mainClass>
+              <mainClass>dev.outboxcdc.cli.CompletionCommand</mainClass>
               <arguments>
-                <argument>--force</argument>
-                <argument>--completionScript=${project.build.directory}/outbox.bash</argument>
-                <argument>dev.outboxcdc.cli.OutboxCommand</argument>
+                <argument>${project.build.directory}/outbox.bash</argument>
               </arguments>
             </configuration>
           </execution>

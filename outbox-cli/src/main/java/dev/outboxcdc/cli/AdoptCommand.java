@@ -95,7 +95,7 @@ final class AdoptCommand extends Subcommand implements Callable<Integer> {
             output().notice(describe(report));
             if (print) {
                 report.refusals().forEach(refusal -> output().notice("Would be refused: " + refusal));
-                output().script("sql", adoption.installSql(connection));
+                printSql(adoption.installSql(connection));
                 return exitStatus(report.refusals().stream()
                         .allMatch(refusal -> ignoreSentRefusals && refusal.unsentRows() == 0));
             }
@@ -110,7 +110,7 @@ final class AdoptCommand extends Subcommand implements Callable<Integer> {
 
     private void remove(Connection connection, OutboxSchema schema) throws SQLException {
         if (print) {
-            output().script("sql", Adoption.removeSql(connection, schema, table));
+            printSql(Adoption.removeSql(connection, schema, table));
             return;
         }
         boolean removed = Adoption.remove(connection, schema, table);
@@ -120,6 +120,13 @@ final class AdoptCommand extends Subcommand implements Callable<Integer> {
                                 removed
                                         ? "Inserts into " + table + " are no longer forwarded."
                                         : table + " is not adopted. Nothing has changed."));
+    }
+
+    private void printSql(String sql) {
+        if (!output().canShow(sql)) {
+            throw Failure.problem("An option or a column's name holds control characters. Add --json to get the SQL.");
+        }
+        output().script("sql", sql);
     }
 
     private Adoption adoption(OutboxSchema schema, String eventSource) {

@@ -16,7 +16,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
-import org.apache.commons.lang3.StringUtils;
 
 /** Reads the file of {@code --config}, refusing what HOCON would pass over in silence. */
 final class ConfigFile {
@@ -36,8 +35,9 @@ final class ConfigFile {
                 throw Failure.wrongUse(file + ": there is no section \"" + section + "\". Did you mean \"outbox\"?");
             }
         }
-        if (!sections.contains("outbox") && !sections.isEmpty()) {
-            throw Failure.wrongUse(file + ": the settings must stand inside outbox { ... }.");
+        if (!sections.contains("outbox")) {
+            throw Failure.wrongUse(
+                    file + ": there are no settings for this command. They stand inside outbox { ... }.");
         }
         return config;
     }
@@ -69,12 +69,13 @@ final class ConfigFile {
             return StandardCharsets.UTF_8
                     .newDecoder()
                     .decode(ByteBuffer.wrap(bytes))
-                    .toString();
+                    .toString()
+                    // HOCON knows only LF, so a comment that ends in a CR would swallow the rest of the file.
+                    .replaceAll("\r\n?", "\n");
         } catch (CharacterCodingException e) {
             throw Failure.wrongUse(file + ": this is not UTF-8. Save the file with that encoding.");
         } catch (IOException e) {
-            throw Failure.wrongUse(
-                    "Cannot read the configuration file " + StringUtils.abbreviateMiddle(e.getMessage(), " ... ", 600));
+            throw Failure.wrongUse("Cannot read the configuration file " + e.getMessage());
         }
     }
 

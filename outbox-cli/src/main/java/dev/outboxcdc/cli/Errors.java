@@ -17,6 +17,8 @@ import picocli.CommandLine.ParameterException;
 /** Turns whatever ended a command into one message and an exit status. */
 final class Errors {
 
+    private static final String UNDEFINED_TABLE = "42P01";
+
     private Errors() {}
 
     static Failure explain(Throwable e) {
@@ -29,13 +31,19 @@ final class Errors {
         }
         LoggerFactory.getLogger(Errors.class).debug("The command has failed", e);
         if (e instanceof ConfigException) {
-            return Failure.wrongUse(StringUtils.abbreviateMiddle(message, " ... ", 600));
+            return Failure.wrongUse(message);
         }
         if (e instanceof RefusedException refusal) {
-            return Failure.problem(String.valueOf(refusal.getMessage()));
+            return refusal.isMalformed() ? Failure.wrongUse(message) : Failure.problem(message);
         }
         if (e instanceof SQLException) {
             return Failure.problem("PostgreSQL: " + message);
+        }
+        if (e instanceof InboxException
+                && e.getCause() instanceof SQLException cause
+                && UNDEFINED_TABLE.equals(cause.getSQLState())) {
+            return Failure.problem("The inbox's tables are not there. Point OUTBOX_INBOX_DATABASE_URL and"
+                    + " OUTBOX_INBOX_SCHEMA at the consumer's, or create them with `outbox inbox migrate`.");
         }
         if (e instanceof RelayException || e instanceof InboxException || e instanceof AdoptionException) {
             return Failure.problem(message);
@@ -47,9 +55,7 @@ final class Errors {
         CommandLine command = e.getCommandLine();
         // A misspelled option also shows as a missing one, and the spelling is the more useful to hear of.
         List<String> unmatched = command.getUnmatchedArguments();
-        String message = unmatched.isEmpty()
-                ? StringUtils.abbreviateMiddle(e.getMessage(), " ... ", 300)
-                : unknown(unmatched.get(0), command.getCommandSpec());
+        String message = unmatched.isEmpty() ? e.getMessage() : unknown(unmatched.get(0), command.getCommandSpec());
         return Failure.wrongUse(message + "\nSee `" + command.getCommandSpec().qualifiedName() + " --help`.");
     }
 

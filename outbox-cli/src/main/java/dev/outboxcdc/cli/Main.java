@@ -15,7 +15,12 @@ public final class Main {
         OutboxCommand command = new OutboxCommand();
         CompletableFuture<Integer> status = new CompletableFuture<>();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> shutDown(command.stop(), status), "outbox-stop"));
-        status.complete(command.execute(arguments));
+        try {
+            status.complete(command.execute(arguments));
+        } finally {
+            // After an Error, there is nothing to wait for.
+            status.complete(Failure.PROBLEM);
+        }
         System.exit(status.join());
     }
 

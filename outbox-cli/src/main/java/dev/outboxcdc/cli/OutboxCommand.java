@@ -7,12 +7,14 @@ import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -23,25 +25,7 @@ import picocli.CommandLine.TypeConversionException;
 @Command(
         name = "outbox",
         header = "Publishes a PostgreSQL outbox to Kafka, and operates it.",
-        subcommands = {
-            MigrateCommand.class,
-            RelayCommand.class,
-            StatusCommand.class,
-            DoctorCommand.class,
-            VerifyCommand.class,
-            EventCommand.class,
-            AggregateCommand.class,
-            CheckpointsCommand.class,
-            ReplayCommand.class,
-            ParkedCommand.class,
-            InboxCommand.class,
-            AuditCommand.class,
-            PurgeCommand.class,
-            EraseCommand.class,
-            AdoptCommand.class,
-            SlotCommand.class,
-            CompletionCommand.class
-        },
+        description = "Each command has its own --help, with examples.",
         footer = """
 
                 Settings come from the file of --config and from these variables, which win:
@@ -61,6 +45,25 @@ import picocli.CommandLine.TypeConversionException;
                   outbox migrate && outbox relay
                   outbox replay --help""")
 final class OutboxCommand {
+
+    private static final List<Class<? extends Subcommand>> SUBCOMMANDS = List.of(
+            MigrateCommand.class,
+            RelayCommand.class,
+            StatusCommand.class,
+            DoctorCommand.class,
+            VerifyCommand.class,
+            EventCommand.class,
+            AggregateCommand.class,
+            CheckpointsCommand.class,
+            ReplayCommand.class,
+            ParkedCommand.class,
+            InboxCommand.class,
+            AuditCommand.class,
+            PurgeCommand.class,
+            EraseCommand.class,
+            AdoptCommand.class,
+            SlotCommand.class,
+            CompletionCommand.class);
 
     private static final int AFTER_OWN_OPTIONS = 100;
 
@@ -121,7 +124,13 @@ final class OutboxCommand {
 
     /** Returns the exit status. */
     int execute(String... arguments) {
-        int status = parser().setExecutionStrategy(this::run)
+        // Each subcommand's model is built by reflection, and building them all would slow every start.
+        List<Class<? extends Subcommand>> named = SUBCOMMANDS.stream()
+                .filter(type -> arguments.length > 0
+                        && type.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        int status = parser(named.isEmpty() ? SUBCOMMANDS : named)
+                .setExecutionStrategy(this::run)
                 .setParameterExceptionHandler((e, ignored) -> report(e))
                 .setExecutionExceptionHandler((e, command, parsed) -> report(e))
                 .execute(arguments);
@@ -141,9 +150,15 @@ final class OutboxCommand {
         return stop;
     }
 
-    private CommandLine parser() {
-        CommandLine parser = new CommandLine(this)
-                .setOut(out)
+    /** The model of the whole command. */
+    CommandLine parser() {
+        return parser(SUBCOMMANDS);
+    }
+
+    private CommandLine parser(List<Class<? extends Subcommand>> subcommands) {
+        CommandLine parser = new CommandLine(this);
+        subcommands.forEach(parser::addSubcommand);
+        parser.setOut(out)
                 .setErr(err)
                 // An aggregate's id or a reason may start with an @.
                 .setExpandAtFiles(false)
@@ -181,14 +196,13 @@ final class OutboxCommand {
     }
 
     private static void layOutHelp(CommandLine command) {
-        command.getCommandSpec()
-                .usageMessage()
-                .width(100)
+        UsageMessageSpec help = command.getCommandSpec().usageMessage();
+        help.width(100)
                 .longOptionsMaxWidth(30)
                 .abbreviateSynopsis(true)
                 .sortOptions(false)
                 .synopsisHeading("%nUsage: ")
-                .descriptionHeading("%n")
+                .descriptionHeading(help.description().length == 0 ? "" : "%n")
                 .parameterListHeading("%n")
                 .optionListHeading("%n")
                 .commandListHeading("%nCommands:%n");

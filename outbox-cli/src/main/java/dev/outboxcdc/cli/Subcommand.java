@@ -33,10 +33,6 @@ abstract class Subcommand {
         return new ProgressLines(output(), stop(), System::nanoTime);
     }
 
-    final CommandSpec spec() {
-        return spec;
-    }
-
     /** Makes a call that needs PostgreSQL alone. */
     final <T> T ask(Function<Operations, T> call) {
         try (Operations operations = Operations.open(configuration().withoutKafka())) {

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConfigurationTest {
 
@@ -34,9 +35,10 @@ class ConfigurationTest {
                         .unwrapped());
     }
 
-    @Test
-    void aFileSavedOnWindowsReadsTheSame() throws IOException {
-        Path saved = file("\ufeff" + Files.readString(EXAMPLE).replace("\n", " \r\n"));
+    @ParameterizedTest
+    @ValueSource(strings = {" \r\n", "\r"})
+    void aFileWithAByteOrderMarkAndOtherLineEndsReadsTheSame(String lineEnd) throws IOException {
+        Path saved = file("\ufeff" + Files.readString(EXAMPLE).replace("\n", lineEnd));
 
         assertThat(settings(saved)).isEqualTo(settings(EXAMPLE));
     }
@@ -103,6 +105,7 @@ class ConfigurationTest {
 
     @Test
     void whatIsNoConfigurationIsRefusedByItsCause() throws IOException {
+        assertThat(print(Shell.EMPTY, file("")).wrongUse()).contains("no settings");
         assertThat(print(Shell.EMPTY, folder).wrongUse()).contains("Cannot read", folder.toString());
         assertThat(print(Shell.EMPTY, file("#".repeat(1 << 20) + "\n")).wrongUse())
                 .contains("1 MiB");

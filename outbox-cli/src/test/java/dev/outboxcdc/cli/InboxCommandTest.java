@@ -29,6 +29,7 @@ class InboxCommandTest extends Pipeline {
                     .with("OUTBOX_INBOX_DATABASE_USER", warehouse.user())
                     .with("OUTBOX_INBOX_DATABASE_PASSWORD", warehouse.password());
             String consumer = topics.name("consumer");
+            assertThat(both.run("inbox", "list").problem()).contains("outbox inbox migrate");
             both.run("inbox", "migrate").text();
             String skipped = write("1", "\"card 4111\u009b\"");
             String behind = write("1", "{}");

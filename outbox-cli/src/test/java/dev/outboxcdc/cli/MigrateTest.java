@@ -75,7 +75,7 @@ class MigrateTest {
         Shell owner = Shell.on(database.as(role, "secret"));
 
         String message = owner.run("migrate").problem();
-        database.execute(message.substring(message.indexOf("\n\n")));
+        database.execute(message.substring(message.indexOf('\n')));
 
         assertThat(publications()).containsExactly("outbox");
         assertThat(owner.run("migrate").text()).startsWith("No migration was due");

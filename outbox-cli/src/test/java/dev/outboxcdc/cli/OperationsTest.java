@@ -64,7 +64,7 @@ class OperationsTest extends Pipeline {
         assertThat(shell.run("replay", "--from-lsn", lsn, "--dry-run").text()).startsWith("Would send 2 events.");
         assertThat(shell.run("replay", "--from-lsn", lsn, "--reason", "x").wrongUse())
                 .contains("OUTBOX_KAFKA_BOOTSTRAP_SERVERS");
-        assertThat(shell.run("replay", "--from-lsn", "16B3748", "--dry-run").err())
+        assertThat(shell.run("replay", "--from-lsn", "16B3748", "--dry-run").wrongUse())
                 .contains("16B3748");
         assertThat(shell.run("replay", "--from-lsn", "FF/0", "--dry-run").problem())
                 .contains("FF/0");

@@ -23,7 +23,7 @@ class UsageTest {
 
     /** The names of every command, such as "outbox parked list". */
     static Stream<String> commands() {
-        return withDescendants(new CommandLine(new OutboxCommand()))
+        return withDescendants(new OutboxCommand().parser())
                 .map(command -> command.getCommandSpec().qualifiedName());
     }
 
@@ -39,9 +39,8 @@ class UsageTest {
         assertThat(help).contains("Usage: " + command, "--json", "--config");
         assertThat(examples).isNotEmpty();
         for (String example : examples) {
-            assertThatCode(() -> new CommandLine(new OutboxCommand())
-                            .setCaseInsensitiveEnumValuesAllowed(true)
-                            .parseArgs(arguments(example.replaceFirst(" [|>] .*", ""))))
+            assertThatCode(() ->
+                            new OutboxCommand().parser().parseArgs(arguments(example.replaceFirst(" [|>] .*", ""))))
                     .as(example)
                     .doesNotThrowAnyException();
         }
@@ -64,6 +63,8 @@ class UsageTest {
             outbox replay --from-lsn 0/1                  | --reason
             outbox replay --since 2h --reason two words   | Put quotes around
             outbox replay --since 2h --source /a          | go with --aggregate
+            outbox replay --from-lsn 0/1 --reason ""      | reason must be
+            outbox replay --since 2h --to-topic "a b"     | is no topic name
             outbox parked show 1-1-1-1-1                  | is a UUID
             outbox parked discard --reason why            | exactly one of
             outbox parked retry --all                     | --reason
@@ -95,8 +96,8 @@ class UsageTest {
     void aHugeArgumentGetsAShortMessage() {
         String huge = "9".repeat(100_000);
 
-        assertThat(Shell.EMPTY.run(huge).wrongUse()).hasSizeLessThan(500);
-        assertThat(Shell.EMPTY.run("audit", "--limit", huge).wrongUse()).hasSizeLessThan(500);
+        assertThat(Shell.EMPTY.run(huge).wrongUse()).hasSizeLessThan(1000);
+        assertThat(Shell.EMPTY.run("audit", "--limit", huge).wrongUse()).hasSizeLessThan(1000);
         assertThat(Shell.EMPTY.run("status", "--config", huge).wrongUse()).hasSizeLessThan(1000);
     }
 

@@ -6,15 +6,17 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 
 /** Where a command writes: its result to standard output, as text or as JSON, and all else to standard error. */
 public final class Output {
 
     /** A message may quote an argument, and that may be a URL which was typed in the wrong place. */
     private static final Pattern PASSWORD =
-            Pattern.compile("(?i)(?<before>:/{1,2}[^:/@\\s]{0,100}:)\\S+(?=@)|(?<key>password=)[^&\\s]+");
+            Pattern.compile("(?i)(?<before>:/{1,2}[^:/@\\s]{0,100}:)\\S{1,4096}(?=@)|(?<key>password=)[^&\\s]+");
 
-    private static final int LONGEST_NOTICE = 20_000;
+    private static final int LONGEST_LINE = 800;
 
     private final PrintWriter out;
     private final PrintWriter err;
@@ -50,7 +52,12 @@ public final class Output {
         });
     }
 
-    /** Writes a script of our own making, unchanged, since a program is to run it. */
+    /** Whether a script is safe to write. As text, it cannot be escaped without changing what it does. */
+    public boolean canShow(String script) {
+        return json || Text.isSafe(script.replaceAll("\\t|\\r?\\n", ""));
+    }
+
+    /** Writes a script unchanged, since a program is to run it. */
     public void script(String language, String script) {
         out.println(json ? Json.write(Map.of(language, script)) : script.stripTrailing());
     }
@@ -69,9 +76,11 @@ public final class Output {
         return out.checkError();
     }
 
-    /** Writes an error, a hint or progress. */
+    /** Writes an error, a hint or progress. Further lines are indented, so that none passes for a message of its own. */
     public void notice(String message) {
-        String shown = message.length() > LONGEST_NOTICE ? message.substring(0, LONGEST_NOTICE) + "..." : message;
-        err.println(Text.lines(PASSWORD.matcher(shown).replaceAll("${before}${key}***")));
+        err.println(Text.lines(PASSWORD.matcher(message).replaceAll("${before}${key}***"))
+                .lines()
+                .map(line -> StringUtils.abbreviateMiddle(line, " ... ", LONGEST_LINE))
+                .collect(Collectors.joining("\n  ")));
     }
 }

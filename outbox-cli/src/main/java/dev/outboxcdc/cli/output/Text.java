@@ -2,6 +2,7 @@ package dev.outboxcdc.cli.output;
 
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Keeps other people's text from steering a terminal, by writing its control characters as JSON would. */
 final class Text {
@@ -20,8 +21,14 @@ final class Text {
         });
     }
 
+    static boolean isSafe(String text) {
+        return !UNSAFE.matcher(text).find();
+    }
+
     /** Keeps the line breaks and the indentation. */
     static String lines(String text) {
-        return text.replace("\t", "    ").lines().map(Text::line).collect(Collectors.joining("\n"));
+        return Stream.of(text.replace("\t", "    ").split("\r?\n"))
+                .map(Text::line)
+                .collect(Collectors.joining("\n"));
     }
 }
