@@ -12,6 +12,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +31,7 @@ public final class HttpServer implements AutoCloseable {
             "sun.net.httpserver.maxReqHeaderSize", "32768",
             "sun.net.httpserver.nodelay", "true");
 
+    private final RelayConfig config;
     private final HttpSettings settings;
     private final com.sun.net.httpserver.HttpServer server;
     private final ExecutorService threads = new ThreadPoolExecutor(
@@ -39,9 +41,11 @@ public final class HttpServer implements AutoCloseable {
             TimeUnit.MINUTES,
             new SynchronousQueue<>(),
             task -> new Thread(task, "outbox-http"));
+    private @Nullable Router router;
 
-    private HttpServer(HttpSettings settings) throws IOException {
+    private HttpServer(RelayConfig config, HttpSettings settings) throws IOException {
         SERVER_PROPERTIES.forEach(System.getProperties()::putIfAbsent);
+        this.config = config;
         this.settings = settings;
         this.server = com.sun.net.httpserver.HttpServer.create(settings.address(), 0);
     }
@@ -50,7 +54,7 @@ public final class HttpServer implements AutoCloseable {
     public static HttpServer bind(RelayConfig config) {
         HttpSettings settings = HttpSettings.read(config.toHocon());
         try {
-            return new HttpServer(settings);
+            return new HttpServer(config, settings);
         } catch (IOException e) {
             throw new RelayException(
                     "Cannot listen on " + authority(settings, settings.address().getPort()) + ": " + e.getMessage()
@@ -61,7 +65,8 @@ public final class HttpServer implements AutoCloseable {
 
     /** Starts to answer requests. */
     public void serve(Relay relay, PrometheusMeterRegistry registry) {
-        server.createContext("/", new Router(settings, relay, registry));
+        router = new Router(settings, config, relay, registry);
+        server.createContext("/", router);
         server.setExecutor(threads);
         server.start();
         LOG.info(
@@ -78,6 +83,9 @@ public final class HttpServer implements AutoCloseable {
     public void close() {
         server.stop(0);
         threads.shutdownNow();
+        if (router != null) {
+            router.close();
+        }
     }
 
     private static String authority(HttpSettings settings, int port) {

@@ -41,6 +41,10 @@ final class Request {
         return exchange.getLocalAddress().getAddress();
     }
 
+    InetAddress remoteAddress() {
+        return exchange.getRemoteAddress().getAddress();
+    }
+
     void requireGet() {
         requireMethod("GET", "HEAD");
     }
