@@ -28,6 +28,7 @@
     <module>outbox-spring-boot-starter</module>
     <module>order-service-demo</module>
     <module>warehouse-consumer-demo</module>
+    <module>demo-runner</module>
     <module>system-tests</module>
     <module>benchmarks</module>
   </modules>

@@ -1,0 +1,37 @@
+package dev.outboxcdc.demo.runner;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Runs a command line in the checkout's root, as a reader of the docs would. */
+final class Shell {
+    static final Path ROOT = Path.of(System.getProperty("project.root"));
+
+    private Shell() {}
+
+    /** Returns the standard output, and throws if any command of the line fails. */
+    static String run(Map<String, String> environment, String line) throws IOException, InterruptedException {
+        try (Processes processes = new Processes(ROOT.resolve("demo-runner/target"))) {
+            return processes.run(
+                    "shell",
+                    environment,
+                    List.of("bash", "-euo", "pipefail", "-c", "cd \"$0\"\n" + line, ROOT.toString()));
+        }
+    }
+
+    static ServerSocket takePort() throws IOException {
+        return new ServerSocket(0, 1, InetAddress.getByName(Ports.HOST));
+    }
+
+    static Ports freePorts() throws IOException {
+        try (ServerSocket orders = takePort();
+                ServerSocket warehouse = takePort();
+                ServerSocket console = takePort()) {
+            return new Ports(orders.getLocalPort(), warehouse.getLocalPort(), console.getLocalPort());
+        }
+    }
+}
