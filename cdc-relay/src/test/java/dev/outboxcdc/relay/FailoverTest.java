@@ -153,7 +153,7 @@ class FailoverTest {
     }
 
     /** Moves rows and sequences as a dump and its restore do. The embedded server comes without those programs. */
-    private static void copyData(TestDatabase from, TestDatabase to) throws SQLException, IOException {
+    static void copyData(TestDatabase from, TestDatabase to) throws SQLException, IOException {
         try (Connection source = from.connect();
                 Connection target = to.connect();
                 Statement statement = target.createStatement()) {
@@ -173,7 +173,7 @@ class FailoverTest {
                 .forEach(to::execute);
     }
 
-    private static void useTransactionIds(TestDatabase database, int count) {
+    static void useTransactionIds(TestDatabase database, int count) {
         database.execute("DO $$ BEGIN FOR i IN 1..%d LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END $$"
                 .formatted(count));
     }

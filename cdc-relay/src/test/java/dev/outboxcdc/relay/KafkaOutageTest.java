@@ -19,10 +19,14 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+/** One at a time, because each starts brokers of its own. */
 @Tag("long")
+@Execution(ExecutionMode.SAME_THREAD)
 class KafkaOutageTest {
 
     private static final Duration LONGER_THAN_WAL_SENDER_TIMEOUT = Duration.ofSeconds(25);

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -80,6 +81,7 @@ class LeadershipTest {
     }
 
     @Tag("long")
+    @ResourceLock("child JVMs")
     @ParameterizedTest
     @CsvSource({"WAL, clean", "WAL, KILL", "POLL, clean", "POLL, KILL"})
     void aStandbyTakesOverFromAProcessThatEnds(
@@ -118,6 +120,7 @@ class LeadershipTest {
     }
 
     @Tag("long")
+    @ResourceLock("child JVMs")
     @ParameterizedTest
     @EnumSource
     void aLeaderThatIsThawedAfterTheTakeoverMovesNothingBack(RelayMode mode, TestTopics topics, @TempDir Path folder)

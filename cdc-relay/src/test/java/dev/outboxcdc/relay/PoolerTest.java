@@ -1,20 +1,20 @@
 package dev.outboxcdc.relay;
 
+import static dev.outboxcdc.relay.RelayFixture.await;
 import static dev.outboxcdc.relay.RelayFixture.awaitLeading;
 import static dev.outboxcdc.relay.RelayFixture.awaitProblem;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.outboxcdc.relay.internal.database.Database;
+import dev.outboxcdc.relay.internal.database.Session;
+import dev.outboxcdc.testkit.LocalPostgres;
 import dev.outboxcdc.testkit.OutboxExtension;
 import dev.outboxcdc.testkit.TestDatabase;
 import dev.outboxcdc.testkit.TestTopics;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -27,52 +27,16 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ExtendWith(OutboxExtension.class)
 class PoolerTest {
 
-    private Process pooler;
-    private String pooledUrl;
-
-    @BeforeEach
-    void startPooler(TestDatabase database, @TempDir Path folder) throws IOException {
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
-        Path settings = Files.writeString(folder.resolve("pgbouncer.ini"), """
-                [databases]
-                * = host=%s port=%d user=%s password=%s
-                [pgbouncer]
-                listen_addr = 127.0.0.1
-                listen_port = %d
-                unix_socket_dir =
-                auth_type = any
-                pool_mode = transaction
-                default_pool_size = 3
-                server_round_robin = 1
-                %s
-                """.formatted(
-                        database.server().host(),
-                        database.server().port(),
-                        database.user(),
-                        database.password(),
-                        port,
-                        System.getProperty("user.name").equals("root") ? "user = nobody" : ""));
-        pooler = new ProcessBuilder("pgbouncer", settings.toString())
-                .redirectErrorStream(true)
-                .redirectOutput(folder.resolve("pgbouncer.log").toFile())
-                .start();
-        pooledUrl = "postgres://127.0.0.1:" + port + "/" + database.name();
-    }
-
-    @AfterEach
-    void stopPooler() throws InterruptedException {
-        pooler.destroyForcibly().waitFor();
-    }
+    @TempDir
+    private Path folder;
 
     @ParameterizedTest
     @EnumSource
     void bothModesWorkThroughItIfTheStreamHasAUrlOfItsOwn(RelayMode mode, TestDatabase database, TestTopics topics)
             throws Exception {
-        try (RelayFixture outbox = new RelayFixture(database.migrate(), topics)) {
-            RelayConfig.Builder config = outbox.config(mode).databaseUrl(pooledUrl);
+        try (PgBouncer pooler = new PgBouncer(database, folder);
+                RelayFixture outbox = new RelayFixture(database.migrate(), topics)) {
+            RelayConfig.Builder config = outbox.config(mode).databaseUrl(pooler.url());
             if (mode == RelayMode.WAL) {
                 config.replicationUrl(database.jdbcUrl());
             }
@@ -92,7 +56,7 @@ class PoolerTest {
 
     @Test
     void aPoolerThatRefusesTheStreamPointsToTheReplicationUrl(TestDatabase database, TestTopics topics)
-            throws IOException {
+            throws Exception {
         String version = new String(
                 new ProcessBuilder("pgbouncer", "--version")
                         .start()
@@ -101,14 +65,65 @@ class PoolerTest {
                 UTF_8);
         assumeTrue(
                 version.matches("(?s)PgBouncer 1\\.(1\\d|2[0-2])\\..*"), "From 1.23 on, it passes the stream through");
-        try (RelayFixture outbox = new RelayFixture(database.migrate(), topics)) {
-            try (Relay relay = outbox.start(outbox.config(RelayMode.WAL).databaseUrl(pooledUrl))) {
+        try (PgBouncer pooler = new PgBouncer(database, folder);
+                RelayFixture outbox = new RelayFixture(database.migrate(), topics)) {
+            try (Relay relay = outbox.start(outbox.config(RelayMode.WAL).databaseUrl(pooler.url()))) {
                 awaitProblem(relay, "pooler", "outbox.database.replication-url");
                 outbox.write(10);
             }
-            outbox.lead(outbox.config(RelayMode.WAL).databaseUrl(pooledUrl).replicationUrl(database.jdbcUrl()));
+            outbox.lead(outbox.config(RelayMode.WAL).databaseUrl(pooler.url()).replicationUrl(database.jdbcUrl()));
 
             outbox.check().await();
+        }
+    }
+
+    @Test
+    void aMoveToAnotherClusterThatItHidesLosesNothing(TestTopics topics) throws Exception {
+        try (LocalPostgres blue = LocalPostgres.builder().start();
+                LocalPostgres green = LocalPostgres.builder().start();
+                RelayFixture before =
+                        new RelayFixture(blue.createDatabase("shop").migrate(), topics);
+                RelayFixture after =
+                        new RelayFixture(green.createDatabase("shop").migrate(), topics);
+                PgBouncer pooler = new PgBouncer(before.database(), folder)) {
+            FailoverTest.useTransactionIds(before.database(), 1_000);
+            before.lead(
+                    before.config(RelayMode.POLL).databaseUrl(pooler.url()).databaseProperty("socketTimeout", "60"));
+            before.write(10);
+            before.awaitCheckpoint();
+
+            pooler.pause();
+            FailoverTest.copyData(before.database(), after.database());
+            after.write(10);
+            pooler.resumeOn(after.database());
+
+            assertThat(after.check().await().events()).isEqualTo(20);
+        }
+    }
+
+    @Test
+    void aCrashThatItHidesEndsTheSession() throws Exception {
+        try (LocalPostgres postgres = LocalPostgres.builder().start()) {
+            TestDatabase database = postgres.createDatabase();
+            assumeTrue(
+                    database.value(Boolean.class, "SELECT current_setting('server_version_num')::integer >= 150000"));
+            try (PgBouncer pooler = new PgBouncer(database, folder);
+                    Database sessions = new Database(RelayConfig.builder()
+                            .databaseUrl(pooler.url())
+                            .credentials(database.user(), database.password())
+                            .build()
+                            .settings())) {
+                Session session = sessions.connect();
+                session.execute("SELECT");
+                pooler.pause();
+                String checkpointer = "SELECT pid::bigint FROM pg_stat_activity WHERE backend_type = 'checkpointer'";
+                long victim = database.value(Long.class, checkpointer);
+                RelayProcess.signal(victim, "KILL");
+                await().ignoreExceptions().until(() -> database.value(Long.class, checkpointer) != victim);
+                pooler.resumeOn(database);
+
+                assertThatThrownBy(() -> session.execute("SELECT")).hasMessageContaining("restarted or replaced");
+            }
         }
     }
 }

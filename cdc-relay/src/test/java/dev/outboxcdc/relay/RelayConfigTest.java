@@ -103,6 +103,18 @@ class RelayConfigTest {
     }
 
     @Test
+    void aMalformedLoginIsRefusedWithoutItsPassword() {
+        RelayConfig.Builder builder = RelayConfig.builder().databaseUrl("postgres://db/shop");
+        builder.kafkaProperty("sasl.jaas.config", "a.Module required password=\"a hush\";")
+                .build();
+
+        assertThatThrownBy(builder.kafkaProperty("sasl.jaas.config", "a.Module required password=a hush;")::build)
+                .hasMessageContaining("outbox.kafka.properties.sasl.jaas.config")
+                .hasMessageNotContaining("hush")
+                .hasNoCause();
+    }
+
+    @Test
     void valuesAreTakenAsPeopleWriteThem() {
         Settings settings = read("""
                 relay { mode = " Poll", retention = 1.5 days, wal-budget = 1G }\r

@@ -10,6 +10,9 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.SaslConfigs;
+import org.apache.kafka.common.config.types.Password;
+import org.apache.kafka.common.security.JaasContext;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -108,6 +111,21 @@ public final class KafkaSettings {
             } catch (KafkaException e) {
                 throw Keys.refusal("kafka.properties", name, String.valueOf(e.getMessage()));
             }
+            if (name.equals(SaslConfigs.SASL_JAAS_CONFIG)) {
+                checkJaas(value);
+            }
+        }
+    }
+
+    private static void checkJaas(String value) {
+        try {
+            JaasContext.loadClientContext(Map.of(SaslConfigs.SASL_JAAS_CONFIG, new Password(value)));
+        } catch (IllegalArgumentException | KafkaException e) {
+            // Its message can quote a part of the password.
+            throw Keys.refusal(
+                    "kafka.properties",
+                    SaslConfigs.SASL_JAAS_CONFIG,
+                    "must look like: LoginModuleClass required username=\"name\" password=\"secret\";");
         }
     }
 

@@ -39,7 +39,16 @@ public final class Session implements AutoCloseable {
             "SET LOCAL enable_seqscan = off",
             "SET LOCAL max_parallel_workers_per_gather = 0",
             "SET LOCAL jit = off");
-    private static final String BEGIN = String.join("; ", PREAMBLE) + "; ";
+    /**
+     * Differs on another server, and after a restart. A crash that spares the postmaster shows in the statistics, which
+     * are too slow to read before PostgreSQL 15.
+     */
+    private static final String SERVER_LIFE = """
+            SELECT concat(extract(epoch FROM pg_postmaster_start_time()), '/',
+              CASE WHEN current_setting('server_version_num')::integer >= 150000
+                   THEN extract(epoch FROM pg_stat_get_bgwriter_stat_reset_time()) END)""";
+
+    private static final String BEGIN = String.join("; ", PREAMBLE) + "; " + SERVER_LIFE + "; ";
 
     private static final Set<String> UNDEFINED_TABLE_OR_SCHEMA = Set.of("42P01", "3F000");
 
@@ -56,6 +65,7 @@ public final class Session implements AutoCloseable {
     private final OutboxSchema schema;
     private final Consumer<Session> onClose;
     private boolean inTransaction;
+    private @Nullable String serverLife;
 
     Session(Connection connection, OutboxSchema schema, Consumer<Session> onClose) {
         this.connection = connection;
@@ -94,7 +104,7 @@ public final class Session implements AutoCloseable {
     public <T> T inTransaction(Supplier<T> work) {
         inTransaction = true;
         try {
-            execute(BEGIN);
+            run(BEGIN, new Object[0], this::passPreamble);
             T result = work.get();
             execute("COMMIT");
             return result;
@@ -142,8 +152,8 @@ public final class Session implements AutoCloseable {
                 statement.setObject(i + 1, parameters[i]);
             }
             statement.execute();
-            for (int i = 0; !inTransaction && i < PREAMBLE.size(); i++) {
-                statement.getMoreResults();
+            if (!inTransaction) {
+                passPreamble(statement);
             }
             return reader.read(statement);
         } catch (SQLException e) {
@@ -151,6 +161,24 @@ public final class Session implements AutoCloseable {
             rollBack(failure);
             throw failure;
         }
+    }
+
+    /**
+     * A pooler keeps the connection open through a crash, a failover or a move to another cluster. After any of them,
+     * new events can get transaction ids that the caller's snapshots take for delivered, so the session must fail.
+     */
+    private boolean passPreamble(Statement statement) throws SQLException {
+        for (int i = 0; i < PREAMBLE.size(); i++) {
+            statement.getMoreResults();
+        }
+        ResultSet row = statement.getResultSet();
+        row.next();
+        if (serverLife == null) {
+            serverLife = row.getString(1);
+        } else if (!serverLife.equals(row.getString(1))) {
+            throw new RelayException("The server behind the connection has been restarted or replaced");
+        }
+        return statement.getMoreResults();
     }
 
     private void rollBack(RuntimeException failure) {
