@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,7 +32,7 @@ public final class ParkingLot implements Parking {
     static final int MAX_AGGREGATES = 500_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(ParkingLot.class);
-    private static final int LOGGED_PER_BATCH = 3;
+    private static final int LOGGED_PER_MINUTE = 10;
 
     private final Lease lease;
     private final RetryPolicy retry;
@@ -42,6 +43,8 @@ public final class ParkingLot implements Parking {
     private final Map<UUID, Integer> heldByAggregate = new ConcurrentHashMap<>();
 
     private final Withdrawals withdrawals = new Withdrawals();
+    private long logOpenedNanos = System.nanoTime();
+    private long logged;
 
     /** Keeps the session for itself. */
     public ParkingLot(Session session, Lease lease, RetryPolicy retry) {
@@ -84,7 +87,7 @@ public final class ParkingLot implements Parking {
         });
         // An event that comes round again, after a restart or a refill, has been counted before.
         held.stream().filter(one -> !added.remove(one.event().position())).forEach(one -> uncount(one.event()));
-        log(held);
+        held.forEach(one -> Optional.ofNullable(one.rejection()).ifPresent(rejection -> log(one, rejection)));
     }
 
     @Override
@@ -119,11 +122,11 @@ public final class ParkingLot implements Parking {
     }
 
     /**
-     * Stores the outcome of an attempt.
+     * Stores the outcome of an attempt, and returns the number of events that have left.
      *
      * @param heldAgain by position; Kafka has acknowledged the other rows
      */
-    synchronized void settle(List<ParkedRow> rows, Map<Long, Held> heldAgain, Function<Event, String> topicOf) {
+    synchronized int settle(List<ParkedRow> rows, Map<Long, Held> heldAgain, Function<Event, String> topicOf) {
         List<ParkedRow> sent = new ArrayList<>();
         List<ParkedTable.Failure> failures = new ArrayList<>();
         Map<Long, String> placeholders = new HashMap<>();
@@ -146,9 +149,7 @@ public final class ParkingLot implements Parking {
         });
         withdrawals.discard(placeholders.keySet());
         sent.forEach(row -> uncount(row.event()));
-        if (!sent.isEmpty()) {
-            LOG.info("Released {} parked events", sent.size());
-        }
+        return sent.size();
     }
 
     private ParkedTable.Failure failure(ParkedRow row, Held held) {
@@ -168,17 +169,16 @@ public final class ParkingLot implements Parking {
         return events.map(Event::aggregateKey).collect(Collectors.toSet());
     }
 
-    private static void log(List<Held> held) {
-        List<Held> refused =
-                held.stream().filter(one -> one.rejection() != null).toList();
-        refused.stream()
-                .limit(LOGGED_PER_BATCH)
-                .forEach(one -> LOG.warn(
-                        "Parked event {}. {}",
-                        one.event().id(),
-                        Objects.requireNonNull(one.rejection()).message()));
-        if (refused.size() > LOGGED_PER_BATCH) {
-            LOG.warn("Parked {} more events: see `outbox parked list`", refused.size() - LOGGED_PER_BATCH);
+    /** A missing topic parks thousands of events a second, so the log takes only the first few of each minute. */
+    private void log(Held parked, Rejection rejection) {
+        if (System.nanoTime() - logOpenedNanos > TimeUnit.MINUTES.toNanos(1)) {
+            logOpenedNanos = System.nanoTime();
+            logged = 0;
+        }
+        if (++logged <= LOGGED_PER_MINUTE) {
+            LOG.warn("Parked event {}. {}", parked.event().id(), rejection.message());
+        } else if (logged == LOGGED_PER_MINUTE + 1) {
+            LOG.warn("More events are being parked than the log shows: see `outbox parked list`");
         }
     }
 }

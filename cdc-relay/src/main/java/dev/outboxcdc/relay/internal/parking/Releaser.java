@@ -50,13 +50,17 @@ public final class Releaser {
                 lookForMissingTopics();
                 probedNanos = System.nanoTime();
             }
-            releaseDue();
+            int released = releaseDue();
+            if (released > 0) {
+                LOG.info("Released {} parked events", released);
+            }
         }
     }
 
     /** Stops when the topics are to be looked for again. A new publisher has forgotten the refusals of the last. */
-    private void releaseDue() throws InterruptedException {
+    private int releaseDue() throws InterruptedException {
         long startedNanos = System.nanoTime();
+        int released = 0;
         Attempt attempt = new Attempt();
         try (Publisher<Void> publisher = new Publisher<>(topics, brokers, attempt, observer)) {
             for (List<ParkedRow> rows = lot.due(); !rows.isEmpty(); rows = lot.due()) {
@@ -65,12 +69,13 @@ public final class Releaser {
                             row.outgoing(), System.nanoTime() - row.failingFor().toNanos());
                 }
                 publisher.drain();
-                lot.settle(rows, attempt.end(), publisher::topicOf);
+                released += lot.settle(rows, attempt.end(), publisher::topicOf);
                 if (System.nanoTime() - startedNanos > TOPIC_PROBE_NANOS) {
-                    return;
+                    break;
                 }
             }
         }
+        return released;
     }
 
     private void lookForMissingTopics() throws InterruptedException {
