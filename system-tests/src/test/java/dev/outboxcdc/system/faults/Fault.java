@@ -18,7 +18,8 @@ enum Fault {
     KILL_RELAY(RELAY),
     STOP_RELAY(RELAY),
     FREEZE_RELAY(RELAY),
-    KILL_RELAY_IN_OUTAGE(RELAY, BROKER),
+    /** Needs an undisturbed leader: one that has lost its stream stores no checkpoint, right or wrong. */
+    KILL_RELAY_IN_OUTAGE(RELAY, BROKER, POSTGRES, DATABASE_LINK, SLOT),
     SWITCH_MODE(RELAY, SLOT),
 
     RESTART_POSTGRES(POSTGRES),

@@ -111,8 +111,8 @@ final class FaultRun {
         long effect = deployment.consumers.latestEffect();
         awaitProgress("all replicas are in sync").until(brokers::areInSync);
         long records = awaitProgress("Kafka answers").until(() -> brokers.records(Workload.ORDER_TOPIC), any -> true);
-        if (round.afterCatchingUp()) {
-            awaitCheckpoint();
+        if (round.waitsForCatchUp()) {
+            awaitCatchUp();
         }
         awaitProgress("the relay publishes").until(() -> brokers.records(Workload.ORDER_TOPIC) > records);
         Optional<Child> consumer = round.aimsAt(Fault.Target.CONSUMER)
@@ -127,11 +127,12 @@ final class FaultRun {
         return new Strike(deployment, leader, broker, consumer);
     }
 
-    private void awaitCheckpoint() {
+    private void awaitCatchUp() {
         String now = deployment.database.value(String.class, "SELECT pg_current_xact_id()");
-        awaitProgress("a checkpoint covers the present")
+        awaitProgress("the leader is past any refill and has caught up")
                 .until(() -> deployment.database.value(Boolean.class, """
-                SELECT pg_visible_in_snapshot(?::xid8, snapshot) FROM outbox.checkpoints ORDER BY id DESC LIMIT 1""", now));
+                SELECT pg_visible_in_snapshot(?::xid8, snapshot) AND detail ~ '^(Streaming|Polling)'
+                FROM outbox.checkpoints, outbox.lease ORDER BY id DESC LIMIT 1""", now));
     }
 
     /** Lets all come to rest first, since a repeat that is still on its way could have a second effect. */

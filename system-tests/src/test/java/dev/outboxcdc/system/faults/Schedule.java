@@ -31,17 +31,23 @@ final class Schedule {
     /**
      * Faults that overlap.
      *
-     * @param afterCatchingUp false to strike as soon as events flow again, in the middle of the recovery
+     * @param hasty whether to strike as soon as events flow again, in the middle of the recovery
      * @param partition picks the broker, which is this partition's leader
      */
-    record Round(boolean afterCatchingUp, int partition, List<Step> steps) {
+    record Round(boolean hasty, int partition, List<Step> steps) {
+        boolean waitsForCatchUp() {
+            return steps.stream()
+                    .map(Step::fault)
+                    .anyMatch(fault -> fault == Fault.KILL_RELAY_IN_OUTAGE || !(hasty || fault.isRemedy()));
+        }
+
         boolean aimsAt(Fault.Target target) {
             return steps.stream().anyMatch(step -> step.fault().targets.contains(target));
         }
 
         @Override
         public String toString() {
-            return (afterCatchingUp ? "caught up:  " : "recovering: ")
+            return (waitsForCatchUp() ? "caught up:  " : "recovering: ")
                     + steps.stream().map(Step::toString).collect(joining(" "));
         }
     }

@@ -5,12 +5,13 @@ import dev.outboxcdc.testkit.TcpProxy;
 import java.util.Optional;
 
 /**
- * Carries out one round's faults, on the processes that were at work when the round began.
+ * Carries out one round's faults, on processes that are at work.
  *
+ * @param firstLeader the relay that led when the round began
  * @param broker the leader of a partition
  * @param consumer present if the round has a fault for one
  */
-record Strike(Deployment deployment, Relays.Instance leader, LocalBroker broker, Optional<Child> consumer) {
+record Strike(Deployment deployment, Relays.Instance firstLeader, LocalBroker broker, Optional<Child> consumer) {
 
     /** Long enough for a heartbeat and the checkpoint after it. */
     private static final long TWO_CHECKPOINTS_MILLIS = 2_500;
@@ -26,6 +27,7 @@ record Strike(Deployment deployment, Relays.Instance leader, LocalBroker broker,
     }
 
     private Action action(Schedule.Step step) {
+        Relays.Instance leader = leader();
         Child relay = leader.process();
         TcpProxy databaseLink = leader.databaseLink();
         TcpProxy brokerLink = broker.proxy();
@@ -39,9 +41,10 @@ record Strike(Deployment deployment, Relays.Instance leader, LocalBroker broker,
             // The events that the relay holds unacknowledged die with it.
             case KILL_RELAY_IN_OUTAGE ->
                 spell(brokerLink::dropAll, TWO_CHECKPOINTS_MILLIS, () -> {
-                    relay.kill();
+                    Child victim = leader().process();
+                    victim.kill();
                     brokerLink.heal();
-                    relay.start();
+                    victim.start();
                 });
             case SWITCH_MODE -> deployment.relays::switchMode;
 
@@ -71,6 +74,15 @@ record Strike(Deployment deployment, Relays.Instance leader, LocalBroker broker,
             case CRASH_CONSUMER_POSTGRES ->
                 spell(deployment.consumerPostgres::crash, brief, deployment.consumerPostgres::start);
         };
+    }
+
+    /** Another fault of the round may have moved the lease, or taken the database away. */
+    private Relays.Instance leader() {
+        try {
+            return deployment.relays.leader().orElse(firstLeader);
+        } catch (IllegalStateException databaseIsDown) {
+            return firstLeader;
+        }
     }
 
     private static Action spell(Action begin, long millis, Action end) {
