@@ -1,0 +1,5 @@
+package com.example.shop;
+
+import java.util.UUID;
+
+record OrderPlaced(UUID orderId, String item, int quantity) {}
