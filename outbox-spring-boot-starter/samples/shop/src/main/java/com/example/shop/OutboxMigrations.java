@@ -23,6 +23,7 @@ class OutboxMigrations extends BaseCallback {
                 .dataSource(context.getConfiguration().getDataSource())
                 .schemas(schema)
                 .locations(location)
+                .skipDefaultCallbacks(true)
                 .load()
                 .migrate();
     }
