@@ -25,12 +25,6 @@
       <groupId>dev.outboxcdc</groupId>
       <artifactId>cdc-relay</artifactId>
       <version>0.1.0</version>
-      <exclusions>
-        <exclusion>
-          <groupId>com.fasterxml.jackson.jaxrs</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.outboxcdc</groupId>

@@ -11,11 +11,14 @@ import org.springframework.stereotype.Component;
 class OutboxMigrations extends BaseCallback {
 
     @Override
+    public boolean supports(Event event, Context context) {
+        return event == Event.BEFORE_MIGRATE;
+    }
+
+    @Override
     public void handle(Event event, Context context) {
-        if (event == Event.BEFORE_MIGRATE) {
-            migrate(context, "outbox", "classpath:dev/outboxcdc/schema");
-            migrate(context, "inbox", "classpath:dev/outboxcdc/inbox");
-        }
+        migrate(context, "outbox", "classpath:dev/outboxcdc/schema");
+        migrate(context, "inbox", "classpath:dev/outboxcdc/inbox");
     }
 
     private static void migrate(Context context, String schema, String location) {
@@ -23,7 +26,6 @@ class OutboxMigrations extends BaseCallback {
                 .dataSource(context.getConfiguration().getDataSource())
                 .schemas(schema)
                 .locations(location)
-                .skipDefaultCallbacks(true)
                 .load()
                 .migrate();
     }
