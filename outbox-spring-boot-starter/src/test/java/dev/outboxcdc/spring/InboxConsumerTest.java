@@ -19,7 +19,10 @@ import dev.outboxcdc.testkit.TestTopics;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.opentelemetry.api.OpenTelemetry;
-import io.opentelemetry.sdk.testing.junit5.OpenTelemetryExtension;
+import io.opentelemetry.sdk.OpenTelemetrySdk;
+import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
+import io.opentelemetry.sdk.trace.SdkTracerProvider;
+import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
 import jakarta.persistence.EntityManager;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,7 +35,6 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.health.contributor.Status;
@@ -46,11 +48,9 @@ import org.springframework.transaction.support.TransactionTemplate;
 @ExtendWith(OutboxExtension.class)
 class InboxConsumerTest {
 
-    @RegisterExtension
-    static final OpenTelemetryExtension TRACING = OpenTelemetryExtension.create();
-
     private static final String TRACE_PARENT = "00-" + "a".repeat(32) + "-" + "b".repeat(16) + "-01";
 
+    private final InMemorySpanExporter spans = InMemorySpanExporter.create();
     private final TestDatabase database;
     private final TestTopics topics;
     private final List<ProducerRecord<String, String>> records = new ArrayList<>();
@@ -169,7 +169,7 @@ class InboxConsumerTest {
         }
         bank(application)
                 .withBean(SimpleMeterRegistry.class)
-                .withBean(OpenTelemetry.class, TRACING::getOpenTelemetry)
+                .withBean(OpenTelemetry.class, this::tracing)
                 .run(context -> {
                     PATIENTLY.untilAsserted(() -> {
                         assertThat(parkedTypes()).hasSize(parked);
@@ -182,7 +182,7 @@ class InboxConsumerTest {
                                         .count())
                                 .isEqualTo(records.size() - new HashSet<>(records).size());
                     });
-                    assertThat(TRACING.getSpans()).isNotEmpty();
+                    assertThat(spans.getFinishedSpanItems()).isNotEmpty();
                 });
         assertThat(database.value(Integer.class, "SELECT balance FROM account")).isEqualTo(balance);
     }
@@ -222,6 +222,14 @@ class InboxConsumerTest {
                 .forEach((name, value) -> record.headers().add("ce_" + name, value.getBytes(UTF_8)));
         record.headers().add("ce_traceparent", TRACE_PARENT.getBytes(UTF_8));
         records.add(record);
+    }
+
+    private OpenTelemetry tracing() {
+        return OpenTelemetrySdk.builder()
+                .setTracerProvider(SdkTracerProvider.builder()
+                        .addSpanProcessor(SimpleSpanProcessor.create(spans))
+                        .build())
+                .build();
     }
 
     private List<String> parkedTypes() {
