@@ -63,11 +63,10 @@ class RelayStartTest extends Pipeline {
 
     @Test
     void aMalformedKafkaLoginIsRefusedWithoutQuotingIt() throws IOException {
-        assertThat(shell.with(topics)
-                        .run("relay", "--config", loginFile("password=a hunter2"))
-                        .problem())
-                .contains("sasl.jaas.config")
-                .doesNotContain("hunter2");
+        Shell.Result result = shell.with(topics).run("relay", "--config", loginFile("password=a hunter2"));
+
+        assertThat(result.status()).isNotZero();
+        assertThat(result.out() + result.err()).contains("sasl.jaas.config").doesNotContain("hunter2");
     }
 
     @Test
