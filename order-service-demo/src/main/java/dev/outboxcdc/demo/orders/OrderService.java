@@ -63,12 +63,12 @@ public final class OrderService implements AutoCloseable {
 
     /** Runs until the JVM is told to stop. The settings are in {@code application.conf}. */
     public static void main(String[] arguments) {
-        OrderService service = new OrderService(ConfigFactory.load().getConfig("orders"));
         // The threads of a half-started service would keep the JVM alive.
         Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
             System.err.println("The order service cannot start: " + failure.getMessage());
             System.exit(1);
         });
+        OrderService service = new OrderService(ConfigFactory.load().getConfig("orders"));
         Runtime.getRuntime().addShutdownHook(new Thread(service::close));
         service.start();
     }

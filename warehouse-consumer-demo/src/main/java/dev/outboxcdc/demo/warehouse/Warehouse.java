@@ -59,12 +59,12 @@ public final class Warehouse implements AutoCloseable {
 
     /** Runs until the JVM is told to stop. The settings are in {@code application.conf}. */
     public static void main(String[] arguments) {
-        Warehouse warehouse = new Warehouse(ConfigFactory.load());
         // The threads of a half-started service would keep the JVM alive.
         Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
             System.err.println("The warehouse cannot start: " + failure.getMessage());
             System.exit(1);
         });
+        Warehouse warehouse = new Warehouse(ConfigFactory.load());
         Runtime.getRuntime().addShutdownHook(new Thread(warehouse::close));
         warehouse.start();
     }
