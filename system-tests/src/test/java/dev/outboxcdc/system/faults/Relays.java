@@ -71,7 +71,7 @@ final class Relays implements AutoCloseable {
         return leader.isPresent() && database.value(Boolean.class, "SELECT ready FROM outbox.lease");
     }
 
-    /** A rolling restart, during which relays of both modes compete for the lease. */
+    /** Restarts the relays in the other mode, one after the other. */
     void switchMode() throws IOException, InterruptedException {
         for (Instance instance : instances) {
             instance.process().stop();
