@@ -95,9 +95,11 @@ class ConsoleTest {
         browser.type("Changed my mind", ESCAPE);
         browser.click("[aria-label='Discard version 1 of invoice 1']");
         browser.type(" ", ENTER);
-        browser.awaitText("dialog [role=alert]", "reason");
+        assertThat(browser.all("dialog input:invalid")).hasSize(1);
+        browser.evaluate("new MutationObserver(() => window.said ||= toast.textContent)"
+                + ".observe(toast, { childList: true })");
         browser.type("A test order", ENTER);
-        browser.awaitText("#toast", "placeholder");
+        await().untilAsserted(() -> assertThat(browser.evaluate("String(window.said)")).asString().contains("placeholder"));
         browser.click("[aria-label='Retry version 1 of invoice 2']");
         browser.type("The topic exists now", ENTER);
 

@@ -10,10 +10,11 @@ const SPANS_IN_SECONDS = [60, 120, 300, 600];
 const ARROW_STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 
 /**
- * Each of `series` has the `key` of its value in a sample, a `name` and a `tone`. The axis reaches at least `floor`, and
- * is round in the unit that `unit` gives for a value. Returns the `element`, and `draw` for when the samples change.
+ * Each of `series` has the `key` of its value in a sample, a `name` and a `tone`. The axis reaches at least `floor`, is
+ * round in the unit that `unit` gives for a value, and is labelled by `tick`. Returns the `element`, and `draw` for when
+ * the samples change.
  */
-export function chart({ title, about, samples, series, format, floor, unit = () => 1 }, signal) {
+export function chart({ title, about, samples, series, format, tick = format, floor, unit = () => 1 }, signal) {
   const legend = h("p", { class: "legend" });
   const plot = svg("svg", {
     role: "img",
@@ -47,7 +48,7 @@ export function chart({ title, about, samples, series, format, floor, unit = () 
     const cursor = picked && `M${scale.x(picked.at)},${scale.y(0)}V${MARGIN.top}`;
     show(
       plot,
-      axes(scale, format),
+      axes(scale, tick),
       series.map((line) => curve(scale, samples, line)),
       cursor && svg("path", { class: "cursor", d: cursor }),
     );
@@ -85,11 +86,11 @@ function scaleOf(plot, samples, top) {
   };
 }
 
-function axes({ now, span, top, x, y }, format) {
+function axes({ now, span, top, x, y }, tick) {
   const label = (text, anchor, left, baseline) => svg("text", { x: left, y: baseline, "text-anchor": anchor }, text);
   const level = (value) => [
     svg("path", { class: "grid", d: `M${MARGIN.left},${y(value)}H${x(now)}` }),
-    label(value === 0 ? "0" : format(value), "end", MARGIN.left - 8, y(value) + 4),
+    label(value === 0 ? "0" : tick(value), "end", MARGIN.left - 8, y(value) + 4),
   ];
   const ago = (seconds, anchor) =>
     label(seconds === 0 ? "now" : `${duration(seconds)} ago`, anchor, x(now - seconds * 1_000), y(0) + 18);

@@ -32,14 +32,28 @@ export function table(columns, rows) {
   const heading = (column) => h("th", { scope: "col", class: style(column) }, column.title);
   const cell = (column, row) => h("td", { class: style(column), "data-label": column.title }, column.cell(row));
   const head = h("thead", {}, h("tr", {}, columns.map(heading)));
-  const body = h("tbody", {}, rows.map((row) => h("tr", {}, columns.map((column) => cell(column, row)))));
+  const body = h(
+    "tbody",
+    {},
+    rows.map((row) =>
+      h(
+        "tr",
+        {},
+        columns.map((column) => cell(column, row)),
+      ),
+    ),
+  );
   return h("div", { class: "scroller" }, h("table", {}, head, body));
 }
 
 /** Names and values, without those that have no value. */
 export function facts(values) {
   const known = Object.entries(values).filter(([, value]) => value);
-  return h("dl", { class: "facts" }, known.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+  return h(
+    "dl",
+    { class: "facts" },
+    known.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]),
+  );
 }
 
 /** A form that runs `submit` with its button disabled, and shows what that throws above the `buttons`. */

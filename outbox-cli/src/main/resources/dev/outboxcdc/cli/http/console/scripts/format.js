@@ -6,8 +6,19 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 const clock = new Intl.DateTimeFormat("en", { timeStyle: "medium", hourCycle: "h23" });
 const calendar = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
 
-const TIME_UNITS = [[86_400, "d"], [3_600, "h"], [60, "min"], [1, "s"], [0.001, "ms"]];
-const SIZE_UNITS = [[2 ** 30, "GiB"], [2 ** 20, "MiB"], [2 ** 10, "KiB"], [1, "B"]];
+const TIME_UNITS = [
+  [86_400, "d"],
+  [3_600, "h"],
+  [60, "min"],
+  [1, "s"],
+  [0.001, "ms"],
+];
+const SIZE_UNITS = [
+  [2 ** 30, "GiB"],
+  [2 ** 20, "MiB"],
+  [2 ** 10, "KiB"],
+  [1, "B"],
+];
 
 const orDash = (spell) => (value) => (Number.isFinite(value) ? spell(value) : "–");
 
@@ -19,10 +30,18 @@ function inUnits(value, units) {
   return `${short.format(value / size)} ${name}`;
 }
 
+/** As in "2 h 5 min". */
+function inTwoUnits(seconds) {
+  const index = TIME_UNITS.findIndex(([size]) => seconds >= size);
+  const [[large, largeName], [small, smallName]] = TIME_UNITS.slice(index);
+  return `${Math.floor(seconds / large)} ${largeName} ${Math.floor((seconds % large) / small)} ${smallName}`;
+}
+
 export const number = orDash(plain.format);
 export const rate = orDash((perSecond) => `${compact.format(perSecond)}/s`);
 export const bytes = orDash((size) => inUnits(size, SIZE_UNITS));
 export const duration = orDash((seconds) => (seconds === 0 ? "0 s" : inUnits(seconds, TIME_UNITS)));
+export const age = orDash((seconds) => (seconds < 60 ? duration(Math.round(seconds * 10) / 10) : inTwoUnits(seconds)));
 export const timeUnit = (seconds) => unitOf(seconds, TIME_UNITS)[0];
 export const events = (count) => `${number(count)} ${count === 1 ? "event" : "events"}`;
 export const timeOfDay = (date) => clock.format(date);

@@ -40,7 +40,14 @@ function buttons(actions, selection, subject, suffix) {
 }
 
 function ask({ path, verb, tone, effect }, selection, subject) {
-  const reason = h("input", { required: true, maxlength: 2_000, autofocus: true, autocomplete: "off" });
+  const reason = h("input", {
+    required: true,
+    pattern: ".*\\S.*",
+    title: "A few words on why",
+    maxlength: 2_000,
+    autofocus: true,
+    autocomplete: "off",
+  });
   const dialog = h("dialog", { "aria-labelledby": "question", onclose: () => dialog.remove() });
   async function submit() {
     const { message } = await post(path, { ...selection, reason: reason.value });

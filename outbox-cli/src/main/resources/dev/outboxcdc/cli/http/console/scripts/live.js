@@ -56,5 +56,8 @@ function recordTraffic(now, before) {
 
 function append(samples, sample) {
   samples.push(sample);
-  samples.splice(0, samples.findIndex(({ at }) => sample.at - at <= HISTORY_MILLIS));
+  samples.splice(
+    0,
+    samples.findIndex(({ at }) => sample.at - at <= HISTORY_MILLIS),
+  );
 }

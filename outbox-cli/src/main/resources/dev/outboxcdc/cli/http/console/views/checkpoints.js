@@ -1,10 +1,24 @@
 import { get } from "../scripts/api.js";
-import { card, code, empty, facts, field, form, loading, padded, pageTitle, small, stack, table, time } from "../scripts/components.js";
+import {
+  card,
+  code,
+  empty,
+  facts,
+  field,
+  form,
+  loading,
+  padded,
+  pageTitle,
+  small,
+  stack,
+  table,
+  time,
+} from "../scripts/components.js";
 import { h, show } from "../scripts/dom.js";
 import { events } from "../scripts/format.js";
 import { region } from "../scripts/polling.js";
 
-const LIMIT = 25;
+const LIMIT = 10;
 
 export function checkpointsPage(parameters, signal) {
   const replay = replayForm(signal);
@@ -51,7 +65,10 @@ function replayForm(signal) {
     field("Event type", type),
   ];
   return {
-    element: card({ title: "Dry-run a replay", aside: small("Sends nothing") }, padded(form(submit, fields, button), result)),
+    element: card(
+      { title: "Dry-run a replay", aside: small("Sends nothing") },
+      padded(form(submit, fields, button), result),
+    ),
     startFrom(lsn) {
       // While a count runs, the form must go on showing what it counts.
       if (!button.disabled) {

@@ -34,7 +34,8 @@ const CHARTS = [
     about: "Of the oldest unsent or parked event",
     samples: live.ages,
     series: [{ key: "age", name: "oldest", tone: "warning" }],
-    format: format.duration,
+    format: format.age,
+    tick: format.duration,
     unit: format.timeUnit,
     floor: 4,
   },
@@ -53,7 +54,15 @@ export function overviewPage(parameters, signal) {
   }
   live.addEventListener("change", update, { signal });
   update();
-  return [summary, h("div", { class: "columns" }, charts.map(({ element }) => element)), details];
+  return [
+    summary,
+    h(
+      "div",
+      { class: "columns" },
+      charts.map(({ element }) => element),
+    ),
+    details,
+  ];
 }
 
 function verdict({ value: status, error }, state) {
@@ -61,7 +70,12 @@ function verdict({ value: status, error }, state) {
     h(
       "section",
       { class: `card verdict ${tone}` },
-      h("div", {}, h("h1", {}, title), lines.map((line) => h("p", {}, sentence(line)))),
+      h(
+        "div",
+        {},
+        h("h1", {}, title),
+        lines.map((line) => h("p", {}, sentence(line))),
+      ),
     );
   if (error) {
     return say("bad", error.status ? "The outbox cannot be read" : "No connection to the relay", [error.message]);
@@ -69,7 +83,8 @@ function verdict({ value: status, error }, state) {
   if (!status) {
     return card({}, loading());
   }
-  const standby = state?.phase === "STANDBY" ? ["This instance stands by. The leader's console charts the traffic."] : [];
+  const standby =
+    state?.phase === "STANDBY" ? ["This instance stands by. The leader's console charts the traffic."] : [];
   if (!status.leader.ready) {
     return say("bad", "Events are not flowing", [...status.problems, ...standby]);
   }
@@ -86,7 +101,7 @@ function figures(status) {
   return h(
     "div",
     { class: "figures" },
-    figure("Oldest unsent", format.duration(oldestUnsentAgeSeconds), "parked events included"),
+    figure("Oldest unsent", format.age(oldestUnsentAgeSeconds), "parked events included"),
     figure("Backlog", (backlogIsExact === false ? "≈ " : "") + format.number(backlog), "events since the checkpoint"),
     figure("Parked", format.number(parkedEvents), "refused, or waiting behind", parkedEvents ? "warning" : ""),
     figure(
@@ -118,5 +133,8 @@ function relayCard({ schema, leader, slot, checkpointLsn, checkpointAt, replayab
 function parkedCard({ parked }) {
   return parked.length === 0
     ? card({ title: "Parked events" }, empty("Nothing is parked", "No event is held back by a refusal."))
-    : card({ title: "Parked events", aside: link("parked", {}, "Review") }, parkedGroups(parked.slice(0, GROUPS_SHOWN)));
+    : card(
+        { title: "Parked events", aside: link("parked", {}, "Review") },
+        parkedGroups(parked.slice(0, GROUPS_SHOWN)),
+      );
 }

@@ -1,7 +1,7 @@
 import { get } from "../scripts/api.js";
 import { card, empty, pageTitle, small, table, time } from "../scripts/components.js";
 import { h } from "../scripts/dom.js";
-import { duration, number } from "../scripts/format.js";
+import { age, number } from "../scripts/format.js";
 import { eventActions, topicActions } from "../scripts/interventions.js";
 import { aggregateLink, causeName, eventLink, link, stateBadge } from "../scripts/labels.js";
 import { live } from "../scripts/live.js";
@@ -14,7 +14,7 @@ const GROUP_COLUMNS = [
   { title: "Topic", cell: ({ topic }) => link("parked", { topic }, topic) },
   { title: "Cause", cell: ({ cause }) => causeName(cause) },
   { title: "Events", numeric: true, cell: ({ events }) => number(events) },
-  { title: "Oldest", numeric: true, cell: ({ oldestAgeSeconds }) => duration(Math.round(oldestAgeSeconds)) },
+  { title: "Oldest", numeric: true, cell: ({ oldestAgeSeconds }) => age(oldestAgeSeconds) },
 ];
 
 const EVENT_COLUMNS = [

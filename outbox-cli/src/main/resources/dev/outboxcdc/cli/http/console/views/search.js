@@ -16,6 +16,10 @@ export function searchAddress(typed) {
 
 /** For a search that is of neither form. */
 export function searchPage({ text = "" }) {
-  const help = ["Type an event's whole id, or an aggregate's type and id with a space between: ", code("order 42"), "."];
+  const help = [
+    "Type an event's whole id, or an aggregate's type and id with a space between: ",
+    code("order 42"),
+    ".",
+  ];
   return [pageTitle("Search", text), card({}, empty("That names no event and no aggregate", help))];
 }

@@ -20,5 +20,7 @@ export function signInPage(onSignedIn) {
   }
   const fields = field("Token", token, "The relay's OUTBOX_HTTP_TOKEN. It is kept until you close this tab.");
   const button = h("button", { type: "submit", class: "filled accent" }, "Sign in");
-  return [h("div", { class: "sign-in" }, card({ title: "Sign in to this relay" }, padded(form(submit, fields, button))))];
+  return [
+    h("div", { class: "sign-in" }, card({ title: "Sign in to this relay" }, padded(form(submit, fields, button)))),
+  ];
 }
