@@ -64,6 +64,12 @@ final class Browser implements AutoCloseable {
                         () -> driver.findElement(By.cssSelector(selector)).click());
     }
 
+    void hover(String selector) {
+        new Actions(driver)
+                .moveToElement(driver.findElement(By.cssSelector(selector)))
+                .perform();
+    }
+
     /** Types into whatever has the focus. */
     void type(CharSequence... keys) {
         new Actions(driver).sendKeys(keys).perform();

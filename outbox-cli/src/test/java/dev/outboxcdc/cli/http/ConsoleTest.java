@@ -2,6 +2,7 @@ package dev.outboxcdc.cli.http;
 
 import static dev.outboxcdc.cli.http.ServedRelay.TOKEN;
 import static dev.outboxcdc.cli.http.ServedRelay.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.openqa.selenium.Keys.ARROW_LEFT;
 import static org.openqa.selenium.Keys.ENTER;
@@ -61,7 +62,7 @@ class ConsoleTest {
     }
 
     @Test
-    void theChartsDrawTheTrafficAndAreReadWithTheKeyboard() {
+    void theChartsDrawTheTrafficAndAreReadWithKeyboardOrPointer() {
         open("");
         await().ignoreExceptions().untilAsserted(() -> {
             served.write("order", "1");
@@ -73,6 +74,8 @@ class ConsoleTest {
         browser.evaluate("document.querySelector('.chart svg').focus()");
         browser.type(ARROW_LEFT);
         browser.awaitText(".legend time", ":");
+        browser.hover(".chart:last-child svg");
+        browser.awaitText(".chart:last-child .legend time", ":");
     }
 
     @Test
@@ -88,7 +91,6 @@ class ConsoleTest {
     void aParkedEventIsRetriedOrDiscardedOnlyWithAReason(TestTopics topics) {
         served.park("1");
         served.park("2");
-        served.createMissingTopic();
         open("#/parked");
 
         browser.click("[aria-label='Discard version 1 of invoice 2']");
@@ -99,15 +101,21 @@ class ConsoleTest {
         browser.evaluate("new MutationObserver(() => window.said ||= toast.textContent)"
                 + ".observe(toast, { childList: true })");
         browser.type("A test order", ENTER);
-        await().untilAsserted(() -> assertThat(browser.evaluate("String(window.said)")).asString().contains("placeholder"));
+        await().untilAsserted(() ->
+                assertThat(browser.evaluate("String(window.said)")).asString().contains("placeholder"));
         browser.click("[aria-label='Retry version 1 of invoice 2']");
-        browser.type("The topic exists now", ENTER);
+        browser.type("The topic is coming", ENTER);
+        await().until(() -> browser.all("dialog").isEmpty());
+        // Not earlier, since the relay sends its parked events as soon as their topic exists.
+        topics.create("invoice", 1);
 
         browser.awaitText("main", "Nothing is parked");
-        assertThat(topics.records("invoice").stream().filter(record -> record.value() != null))
-                .hasSize(1);
+        assertThat(topics.records("invoice"))
+                .filteredOn(record -> record.value().length > 0)
+                .extracting(record -> new String(record.key(), UTF_8))
+                .containsExactly("2");
         browser.click("a[href='#/audit']");
-        browser.awaitText("table", "Discard", "A test order", "Retry", "The topic exists now");
+        browser.awaitText("table", "Discard", "A test order", "Retry", "The topic is coming");
     }
 
     @Test

@@ -38,7 +38,6 @@ final class ServedRelay implements AutoCloseable {
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final TestDatabase database;
-    private final TestTopics topics;
     private final RelayConfig config;
     private final Relay relay;
     private final HttpServer server;
@@ -46,7 +45,6 @@ final class ServedRelay implements AutoCloseable {
     /** The relay is not yet started. It creates no topics, so it parks the events of a type that has none. */
     ServedRelay(TestDatabase database, TestTopics topics, String httpSettings) {
         this.database = database;
-        this.topics = topics;
         RelayConfig base = RelayConfig.builder()
                 .databaseUrl(database.jdbcUrl())
                 .credentials(database.user(), database.password())
@@ -109,14 +107,8 @@ final class ServedRelay implements AutoCloseable {
         return id;
     }
 
-    boolean isParked(UUID id) {
+    private boolean isParked(UUID id) {
         return database.value(Boolean.class, "SELECT EXISTS (SELECT FROM outbox.parked_events WHERE id = ?)", id);
-    }
-
-    /** Lets the parked events through once they are retried. */
-    String createMissingTopic() {
-        topics.create("invoice", 1);
-        return topics.name("invoice");
     }
 
     Reply get(String target, String... headers) throws IOException {
