@@ -62,7 +62,7 @@ public final class TableSource {
         if (span.events() > 0) {
             makeDurable();
         }
-        Pages pages = new Pages(session, span, after, Condition.ALWAYS);
+        ReadAhead pages = new ReadAhead(new Pages(session, span, after, Condition.ALWAYS)::next);
         for (List<Event> page = pages.next(); !page.isEmpty(); page = pages.next()) {
             for (Event event : page) {
                 // The table holds no commit time. The last look, which missed the event, is a bound on it.
