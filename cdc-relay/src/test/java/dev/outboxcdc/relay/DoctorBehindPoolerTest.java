@@ -4,15 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outboxcdc.relay.operations.Finding;
 import dev.outboxcdc.relay.operations.Operations;
+import dev.outboxcdc.testkit.LocalPgBouncer;
 import dev.outboxcdc.testkit.OutboxExtension;
 import dev.outboxcdc.testkit.TestDatabase;
 import dev.outboxcdc.testkit.TestTopics;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 
 @Tag("long")
 @ExtendWith(OutboxExtension.class)
@@ -20,10 +19,10 @@ class DoctorBehindPoolerTest {
 
     /** PgBouncer passes the stream through from 1.23 on, and is then no problem. */
     @Test
-    void followingItsRemedyLeavesNoProblem(TestDatabase database, TestTopics topics, @TempDir Path folder)
-            throws Exception {
-        try (PgBouncer pooler = new PgBouncer(database.migrate(), folder)) {
-            RelayConfig.Builder config = RelayFixture.config(database, topics).databaseUrl(pooler.url());
+    void followingItsRemedyLeavesNoProblem(TestDatabase database, TestTopics topics) throws Exception {
+        try (LocalPgBouncer pooler = LocalPgBouncer.start(database.migrate(), 3)) {
+            RelayConfig.Builder config = RelayFixture.config(database, topics)
+                    .databaseUrl(pooler.database().jdbcUrl());
 
             assertThat(remedies(config))
                     .allMatch(remedy -> remedy.startsWith("Set outbox.database.replication-url to the server's"));

@@ -10,15 +10,14 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.outboxcdc.relay.internal.database.Database;
 import dev.outboxcdc.relay.internal.database.Session;
+import dev.outboxcdc.testkit.LocalPgBouncer;
 import dev.outboxcdc.testkit.LocalPostgres;
 import dev.outboxcdc.testkit.OutboxExtension;
 import dev.outboxcdc.testkit.TestDatabase;
 import dev.outboxcdc.testkit.TestTopics;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -27,16 +26,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ExtendWith(OutboxExtension.class)
 class PoolerTest {
 
-    @TempDir
-    private Path folder;
-
     @ParameterizedTest
     @EnumSource
     void bothModesWorkThroughItIfTheStreamHasAUrlOfItsOwn(RelayMode mode, TestDatabase database, TestTopics topics)
             throws Exception {
-        try (PgBouncer pooler = new PgBouncer(database, folder);
+        try (LocalPgBouncer pooler = LocalPgBouncer.start(database, 3);
                 RelayFixture outbox = new RelayFixture(database.migrate(), topics)) {
-            RelayConfig.Builder config = outbox.config(mode).databaseUrl(pooler.url());
+            RelayConfig.Builder config =
+                    outbox.config(mode).databaseUrl(pooler.database().jdbcUrl());
             if (mode == RelayMode.WAL) {
                 config.replicationUrl(database.jdbcUrl());
             }
@@ -65,13 +62,16 @@ class PoolerTest {
                 UTF_8);
         assumeTrue(
                 version.matches("(?s)PgBouncer 1\\.(1\\d|2[0-2])\\..*"), "From 1.23 on, it passes the stream through");
-        try (PgBouncer pooler = new PgBouncer(database, folder);
+        try (LocalPgBouncer pooler = LocalPgBouncer.start(database, 3);
                 RelayFixture outbox = new RelayFixture(database.migrate(), topics)) {
-            try (Relay relay = outbox.start(outbox.config(RelayMode.WAL).databaseUrl(pooler.url()))) {
+            try (Relay relay = outbox.start(
+                    outbox.config(RelayMode.WAL).databaseUrl(pooler.database().jdbcUrl()))) {
                 awaitProblem(relay, "pooler", "outbox.database.replication-url");
                 outbox.write(10);
             }
-            outbox.lead(outbox.config(RelayMode.WAL).databaseUrl(pooler.url()).replicationUrl(database.jdbcUrl()));
+            outbox.lead(outbox.config(RelayMode.WAL)
+                    .databaseUrl(pooler.database().jdbcUrl())
+                    .replicationUrl(database.jdbcUrl()));
 
             outbox.check().await();
         }
@@ -85,14 +85,15 @@ class PoolerTest {
                         new RelayFixture(blue.createDatabase("shop").migrate(), topics);
                 RelayFixture after =
                         new RelayFixture(green.createDatabase("shop").migrate(), topics);
-                PgBouncer pooler = new PgBouncer(before.database(), folder)) {
+                LocalPgBouncer pooler = LocalPgBouncer.start(before.database(), 3)) {
             FailoverTest.useTransactionIds(before.database(), 1_000);
-            before.lead(
-                    before.config(RelayMode.POLL).databaseUrl(pooler.url()).databaseProperty("socketTimeout", "60"));
+            before.lead(before.config(RelayMode.POLL)
+                    .databaseUrl(pooler.database().jdbcUrl())
+                    .databaseProperty("socketTimeout", "60"));
             before.write(10);
             before.awaitCheckpoint();
 
-            pooler.pause();
+            pause(pooler, before.database());
             FailoverTest.copyData(before.database(), after.database());
             after.write(10);
             pooler.resumeOn(after.database());
@@ -107,15 +108,15 @@ class PoolerTest {
             TestDatabase database = postgres.createDatabase();
             assumeTrue(
                     database.value(Boolean.class, "SELECT current_setting('server_version_num')::integer >= 150000"));
-            try (PgBouncer pooler = new PgBouncer(database, folder);
+            try (LocalPgBouncer pooler = LocalPgBouncer.start(database, 3);
                     Database sessions = new Database(RelayConfig.builder()
-                            .databaseUrl(pooler.url())
+                            .databaseUrl(pooler.database().jdbcUrl())
                             .credentials(database.user(), database.password())
                             .build()
                             .settings())) {
                 Session session = sessions.connect();
                 session.execute("SELECT");
-                pooler.pause();
+                pause(pooler, database);
                 String checkpointer = "SELECT pid::bigint FROM pg_stat_activity WHERE backend_type = 'checkpointer'";
                 long victim = database.value(Long.class, checkpointer);
                 RelayProcess.signal(victim, "KILL");
@@ -125,5 +126,11 @@ class PoolerTest {
                 assertThatThrownBy(() -> session.execute("SELECT")).hasMessageContaining("restarted or replaced");
             }
         }
+    }
+
+    private static void pause(LocalPgBouncer pooler, TestDatabase database) {
+        pooler.pause();
+        String relaySessions = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'outbox-cdc'";
+        await().until(() -> database.value(Long.class, relaySessions) == 0);
     }
 }

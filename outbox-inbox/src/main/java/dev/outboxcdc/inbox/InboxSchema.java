@@ -36,7 +36,8 @@ public record InboxSchema(String name) {
     }
 
     private Migration migration(int version, String description) {
-        String fileName = new Migration(version, description, "").fileName();
+        // In a folder without classes, which Flyway would load in search of Java migrations.
+        String fileName = "migrations/" + new Migration(version, description, "").fileName();
         try (InputStream in = Objects.requireNonNull(InboxSchema.class.getResourceAsStream(fileName), fileName)) {
             String text = new String(in.readAllBytes(), StandardCharsets.UTF_8);
             return new Migration(version, description, sql(text).replace("'inbox'", "'" + name + "'"));

@@ -5,12 +5,9 @@ import static dev.outboxcdc.inbox.Sent.event;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.outboxcdc.testkit.LocalPgBouncer;
 import dev.outboxcdc.testkit.TestDatabase;
 import dev.outboxcdc.testkit.TestTopics;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,7 +16,6 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 @Tag("long")
 class PgBouncerTest extends InboxFixture {
@@ -28,12 +24,13 @@ class PgBouncerTest extends InboxFixture {
     }
 
     @Test
-    void theInboxAndItsOperationsWorkThroughATransactionPooler(@TempDir Path folder) throws Exception {
+    void theInboxAndItsOperationsWorkThroughATransactionPooler() throws Exception {
+        // All clients share one server connection, so any state left in it would be met by the next.
+        LocalPgBouncer pooler = closing(LocalPgBouncer.start(database, 1));
         HikariDataSource pooled = closing(new HikariDataSource());
         // Before 1.21, PgBouncer cannot follow named prepared statements.
-        pooled.setJdbcUrl("jdbc:postgresql://127.0.0.1:" + startPgBouncer(folder) + "/pooled?prepareThreshold=0");
+        pooled.setJdbcUrl(pooler.database().jdbcUrl() + "?prepareThreshold=0");
         pooled.setUsername(database.user());
-        pooled.setInitializationFailTimeout(30_000);
         List<Sent> events = new ArrayList<>(history(10, 30));
         Collections.shuffle(events, new Random(3));
         send(events);
@@ -62,39 +59,5 @@ class PgBouncerTest extends InboxFixture {
                     UNION ALL SELECT locktype FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()""", row -> row.getString(1));
             assertThat(sessionState).isEmpty();
         }
-    }
-
-    /** All clients share one server connection, so any state left in it would be met by the next. */
-    private int startPgBouncer(Path folder) throws Exception {
-        int port;
-        try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
-        Path settings = Files.writeString(folder.resolve("pgbouncer.ini"), """
-                [databases]
-                pooled = host=%s port=%d dbname=%s user=%s password=%s
-                [pgbouncer]
-                listen_addr = 127.0.0.1
-                listen_port = %d
-                unix_socket_dir =
-                auth_type = any
-                pool_mode = transaction
-                default_pool_size = 1
-                ignore_startup_parameters = extra_float_digits
-                %s
-                """.formatted(
-                        database.server().host(),
-                        database.server().port(),
-                        database.name(),
-                        database.user(),
-                        database.password(),
-                        port,
-                        System.getProperty("user.name").equals("root") ? "user = nobody" : ""));
-        Process process = new ProcessBuilder("pgbouncer", settings.toString())
-                .redirectErrorStream(true)
-                .redirectOutput(folder.resolve("log").toFile())
-                .start();
-        closing(() -> process.destroyForcibly().waitFor());
-        return port;
     }
 }

@@ -94,6 +94,10 @@ final class ServerProcess implements AutoCloseable {
         awaitExit(ending);
     }
 
+    void signal(String signal) {
+        send(signal, List.of(running().toHandle()));
+    }
+
     void freeze() {
         // The parent stops first, so that it forks no child that the list would miss.
         send("STOP", List.of(running().toHandle()));

@@ -8,6 +8,7 @@ import dev.outboxcdc.relay.internal.publish.Brokers;
 import dev.outboxcdc.relay.internal.publish.Parking;
 import dev.outboxcdc.relay.internal.publish.PublishObserver;
 import dev.outboxcdc.relay.internal.publish.Publisher;
+import dev.outboxcdc.relay.internal.table.ReadAhead;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -49,7 +50,8 @@ final class Resender implements Parking, PublishObserver {
         Publisher<Void> publisher = new Publisher<>(topics, brokers, this, this);
         try (publisher) {
             publisher.whileWaiting(() -> giveUpIfStalled(publisher.settledEvents()));
-            for (List<Event> page = pages.get(); !page.isEmpty(); page = pages.get()) {
+            ReadAhead ahead = new ReadAhead(pages);
+            for (List<Event> page = ahead.next(); !page.isEmpty(); page = ahead.next()) {
                 long readNanos = System.nanoTime();
                 for (Event event : page) {
                     publisher.publish(event, readNanos);

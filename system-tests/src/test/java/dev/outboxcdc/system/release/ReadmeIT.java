@@ -1,5 +1,7 @@
 package dev.outboxcdc.system.release;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.outboxcdc.testkit.OutboxExtension;
 import dev.outboxcdc.testkit.TestDatabase;
 import dev.outboxcdc.testkit.TestKafka;
@@ -15,7 +17,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Builds the README's snippets into a project outside the reactor, against the installed artifacts, and runs it. */
 @Tag("long")
@@ -39,12 +40,25 @@ class ReadmeIT {
 
         write("pom.xml", template("pom.xml").replace("<!-- README -->", snippets("xml")));
         write("src/main/java/FirstUse.java", template("FirstUse.java.txt").replace("// README", snippets("java")));
-        run(Map.of(), "mvn", "-B", "-q", "-Dmaven.repo.local=" + REPOSITORY,
-                "-Duser.repository=" + Path.of(System.getProperty("localRepository")).toUri(),
-                "compile", "dependency:build-classpath", "-Dmdep.outputFile=classpath");
+        run(
+                Map.of(),
+                "mvn",
+                "-B",
+                "-q",
+                "-Dmaven.repo.local=" + REPOSITORY,
+                "-Duser.repository="
+                        + Path.of(System.getProperty("localRepository")).toUri(),
+                "compile",
+                "dependency:build-classpath",
+                "-Dmdep.outputFile=classpath");
         String libraries = Files.readString(project.resolve("classpath"));
-        String output = run(environment, Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-cp", "target/classes" + File.pathSeparator + libraries, "FirstUse", kafka.bootstrapServers());
+        String output = run(
+                environment,
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                "target/classes" + File.pathSeparator + libraries,
+                "FirstUse",
+                kafka.bootstrapServers());
 
         assertThat(output).contains("Reserved 2 of widget");
         assertThat(libraries).doesNotContain("jetty", "jersey", "logback", "log4j", "junit");
@@ -69,13 +83,18 @@ class ReadmeIT {
 
     private String run(Map<String, String> environment, String... command) throws IOException, InterruptedException {
         Path log = project.resolve("output.log");
-        ProcessBuilder builder = new ProcessBuilder(command).directory(project.toFile()).redirectErrorStream(true).redirectOutput(log.toFile());
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(project.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile());
         builder.environment().putAll(environment);
         Process process = builder.start();
         boolean ended = process.waitFor(5, TimeUnit.MINUTES);
         process.destroyForcibly();
         String output = Files.readString(log);
-        assertThat(ended && process.exitValue() == 0).as("%s printed:%n%s", command[0], output).isTrue();
+        assertThat(ended && process.exitValue() == 0)
+                .as("%s printed:%n%s", command[0], output)
+                .isTrue();
         return output;
     }
 }

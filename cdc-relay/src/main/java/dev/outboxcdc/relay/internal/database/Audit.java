@@ -1,8 +1,5 @@
 package dev.outboxcdc.relay.internal.database;
 
-import java.util.List;
-import java.util.UUID;
-
 /** Writes the audit trail. */
 public final class Audit {
 
@@ -25,14 +22,5 @@ public final class Audit {
     /** Adds how many events the work touched. */
     public static void end(Session session, long entry, long events) {
         session.execute("UPDATE outbox.audit SET events = ? WHERE id = ?", events, entry);
-    }
-
-    /** Adds which events the work touched. */
-    public static void end(Session session, long entry, List<UUID> ids) {
-        session.execute(
-                "UPDATE outbox.audit SET events = ?, event_ids = ? WHERE id = ?",
-                ids.size(),
-                ids.toArray(UUID[]::new),
-                entry);
     }
 }

@@ -48,7 +48,8 @@ public record Lease(long epoch) {
 
     private static void requireHeld(boolean held) {
         if (!held) {
-            throw new RelayException("Another relay has taken the lease");
+            throw new RelayException(
+                    "The lease has passed on: another relay has taken it, or an erasure has ended the term");
         }
     }
 }

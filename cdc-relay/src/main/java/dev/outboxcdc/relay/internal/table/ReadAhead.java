@@ -9,8 +9,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the next page while the caller publishes this one, so that PostgreSQL and the relay work at the same time. The
- * caller must leave the source's session alone until it has had an empty page.
+ * Reads the next page while the caller publishes this one, so that PostgreSQL and the relay work at the same time. Until
+ * it has had an empty page, the caller must start no transaction on the session that the pages come from.
  */
 public final class ReadAhead {
 

@@ -18,7 +18,7 @@ class OutboxMigrations extends BaseCallback {
     @Override
     public void handle(Event event, Context context) {
         migrate(context, "outbox", "classpath:dev/outboxcdc/schema");
-        migrate(context, "inbox", "classpath:dev/outboxcdc/inbox");
+        migrate(context, "inbox", "classpath:dev/outboxcdc/inbox/migrations");
     }
 
     private static void migrate(Context context, String schema, String location) {
