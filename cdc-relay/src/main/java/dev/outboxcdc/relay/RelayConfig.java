@@ -9,9 +9,12 @@ import dev.outboxcdc.relay.internal.config.Settings;
 import dev.outboxcdc.relay.internal.database.UnpooledDataSource;
 import dev.outboxcdc.schema.OutboxSchema;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import javax.sql.DataSource;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 
 /**
  * The checked settings of one outbox: the keys under {@code outbox} in this library's {@code reference.conf}. Each way
@@ -65,7 +68,9 @@ public final class RelayConfig {
      * @throws ConfigException if {@code kafka.bootstrap-servers} is not set
      */
     public Map<String, Object> kafkaClientSettings() {
-        return settings.kafka().sharedWith(AdminClientConfig.configNames());
+        Set<String> common = new HashSet<>(AdminClientConfig.configNames());
+        common.retainAll(ConsumerConfig.configNames());
+        return settings.kafka().sharedWith(common);
     }
 
     /** All settings, defaults and passwords included. */

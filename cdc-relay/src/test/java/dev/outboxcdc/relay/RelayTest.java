@@ -46,8 +46,10 @@ class RelayTest {
 
             database.execute("UPDATE outbox.events SET payload = '\"changed\"'");
             database.execute("DELETE FROM outbox.events WHERE aggregate_id = '1'");
-            database.execute("TRUNCATE outbox.events");
+            database.execute("TRUNCATE outbox.events RESTART IDENTITY");
             outbox.write(20);
+            assertThat(database.value(Long.class, "SELECT min(position) FROM outbox.events"))
+                    .isEqualTo(21);
             events.addAll(outbox.check().readEvents());
 
             assertThat(outbox.check().expecting(events).await().records()).isEqualTo(40);

@@ -49,14 +49,14 @@ record HeldEvents(String consumer) {
     /** The events that are due, then those in line behind them, up to a count and a size. */
     private static final String DUE = """
             WITH due AS (
-                SELECT entry, lane, octet_length(value) AS bytes FROM inbox.held
+                SELECT entry, lane, coalesce(octet_length(value), 0) AS bytes FROM inbox.held
                 WHERE consumer = ? AND due_at <= now() AND (state <> 'JOINING' OR ?) ORDER BY due_at LIMIT ?),
             lanes AS (SELECT DISTINCT lane FROM due),
             candidates AS (
                 SELECT entry, bytes, 0 AS place FROM due
                 UNION ALL
                 SELECT entry, bytes, place FROM lanes, LATERAL (
-                    SELECT entry, state, octet_length(value) AS bytes,
+                    SELECT entry, state, coalesce(octet_length(value), 0) AS bytes,
                            row_number() OVER (ORDER BY version, entry) AS place
                     FROM inbox.held WHERE lane = lanes.lane AND consumer = ? AND state <> 'CONFLICT'
                     ORDER BY version, entry LIMIT ? / (SELECT count(*) FROM lanes)) AS line
@@ -67,7 +67,7 @@ record HeldEvents(String consumer) {
                 SELECT entry FROM (
                     SELECT entry, sum(bytes) OVER (ORDER BY place, entry ROWS UNBOUNDED PRECEDING) - bytes AS before
                     FROM candidates) AS sized
-                WHERE coalesce(before, 0) < ?))
+                WHERE before < ?))
             ORDER BY version, entry""";
 
     /** Stores the outcomes that are held, and removes the stored events that no longer are. */

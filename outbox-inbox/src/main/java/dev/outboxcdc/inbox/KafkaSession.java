@@ -78,6 +78,9 @@ final class KafkaSession implements ConsumerRebalanceListener, AutoCloseable {
         if (System.nanoTime() - lastCommitNanos >= COMMIT_INTERVAL.toNanos()) {
             lastCommitNanos = System.nanoTime();
             commitInBackground();
+            if (behind.isEmpty()) {
+                behind.addAll(queues.keySet()); // A partition can fall behind again.
+            }
             behind.removeIf(partition ->
                     queueOf(partition).isEmpty() && kafka.currentLag(partition).orElse(1) <= 0);
             caughtUp = joined && behind.isEmpty();
@@ -108,7 +111,7 @@ final class KafkaSession implements ConsumerRebalanceListener, AutoCloseable {
         return joined;
     }
 
-    /** Each assigned partition has been read to its end at least once. */
+    /** Each assigned partition has been read to its end since this was last true. */
     boolean hasCaughtUp() {
         return caughtUp;
     }

@@ -22,8 +22,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.SaslConfigs;
+import org.apache.kafka.common.config.types.Password;
+import org.apache.kafka.common.security.JaasContext;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /** Checks a user's Kafka settings and completes them with the inbox's own. */
 final class KafkaSettings {
@@ -59,11 +64,22 @@ final class KafkaSettings {
             settings.putIfAbsent(HEARTBEAT_INTERVAL_MS_CONFIG, 1000);
         }
         try {
-            new ConsumerConfig(settings);
+            checkJaas(new ConsumerConfig(settings).getPassword(SaslConfigs.SASL_JAAS_CONFIG));
         } catch (ConfigException e) {
             throw new IllegalArgumentException("Kafka settings refused: " + e.getMessage(), e);
         }
         return Collections.unmodifiableMap(settings);
+    }
+
+    private static void checkJaas(@Nullable Password login) {
+        try {
+            if (login != null) {
+                JaasContext.loadClientContext(Map.of(SaslConfigs.SASL_JAAS_CONFIG, login));
+            }
+        } catch (IllegalArgumentException | KafkaException e) {
+            // Its message can quote a part of the password.
+            throw new IllegalArgumentException("Kafka settings refused: sasl.jaas.config is malformed");
+        }
     }
 
     private static void refuseMistakes(Map<String, Object> settings) {

@@ -40,6 +40,17 @@ class InboxBuilderTest {
     }
 
     @Test
+    void aMalformedLoginIsRefusedWithoutItsPassword() {
+        String login = "org.apache.kafka.common.security.plain.PlainLoginModule required password=a hush;";
+
+        assertThatThrownBy(() ->
+                        builder("warehouse", Map.of("bootstrap.servers", "localhost:9092", "sasl.jaas.config", login)))
+                .hasMessageContaining("sasl.jaas.config")
+                .hasMessageNotContaining("hush")
+                .hasNoCause();
+    }
+
+    @Test
     void anIncompleteOrAmbiguousDescriptionIsRefused() {
         Map<String, String> kafka = Map.of("bootstrap.servers", "localhost:9092");
         EventHandler<String> handler = (event, connection) -> {};

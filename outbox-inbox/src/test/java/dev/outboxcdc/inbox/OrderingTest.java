@@ -22,6 +22,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
@@ -194,6 +195,28 @@ class OrderingTest extends InboxFixture {
         send(unversioned("4", "k"));
 
         awaitEffects("other", "keyless", "1", "2", "3", "4");
+    }
+
+    @Test
+    void anEventWithoutAValueKeepsItsPlaceInALineThatIsReleasedInPages() {
+        var broken = new AtomicBoolean(true);
+        List<String> ids =
+                IntStream.rangeClosed(1, 12).mapToObj(String::valueOf).toList();
+        send(ids.stream()
+                .map(id -> unversioned(id, "k").value(id.equals("12") ? null : "x".repeat(900_000)))
+                .toList());
+        start((event, connection) -> {
+            if (broken.get()) {
+                throw new PermanentFailureException("not yet");
+            }
+            record(event, connection);
+        });
+        awaitHeld("12", WAITING);
+
+        broken.set(false);
+        operations.retry(awaitHeld("1", PARKED).entry(), WHY);
+
+        awaitEffects(ids.toArray(String[]::new));
     }
 
     @ParameterizedTest

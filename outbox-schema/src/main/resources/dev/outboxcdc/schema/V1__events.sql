@@ -38,8 +38,9 @@ END $$;
 
 CREATE INDEX events_transaction_id ON outbox.events (transaction_id);
 
--- A cache would hand out positions per session, and so out of order.
-CREATE SEQUENCE outbox.positions CACHE 1 OWNED BY outbox.events.position;
+-- A cache would hand out positions per session, and so out of order. The relay knows events by their
+-- positions, so the table must not own the sequence: TRUNCATE ... RESTART IDENTITY would reset it.
+CREATE SEQUENCE outbox.positions CACHE 1;
 
 -- Each aggregate's latest version, which outlives its events. The row is also the aggregate's lock.
 CREATE TABLE outbox.aggregates (
@@ -73,8 +74,8 @@ BEGIN
     RETURN 'extensions must be a JSON object of at most 64 KiB';
   END IF;
   FOR name, value IN SELECT * FROM jsonb_each(extensions) LOOP
-    IF name !~ '^[a-z0-9]+$' THEN
-      RETURN format('extensions: the name %s may hold only a-z and 0-9', to_json(left(name, 40)));
+    IF name !~ '^[a-z0-9]+$' OR length(name) > 255 THEN
+      RETURN format('extensions: the name %s may hold only a-z and 0-9, and at most 255 of them', to_json(left(name, 40)));
     ELSIF name IN ('specversion', 'id', 'source', 'type', 'time', 'subject', 'data', 'datacontenttype',
                    'dataschema', 'aggregatetype', 'aggregateversion', 'tenant') THEN
       RETURN format('extensions: the name "%s" is reserved', name);

@@ -10,6 +10,9 @@ CREATE TABLE outbox.lease (
   -- The leader's own account of itself, for those who ask the database.
   ready      boolean     NOT NULL DEFAULT false,
   detail     text,
+  -- Its settings, for operations that are run without its configuration.
+  wal_budget bigint,
+  retention  interval,
   -- No event can have been waiting for longer than this.
   created_at timestamptz NOT NULL DEFAULT now()
 );

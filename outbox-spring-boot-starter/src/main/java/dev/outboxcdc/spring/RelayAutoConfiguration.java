@@ -28,6 +28,6 @@ final class RelayAutoConfiguration {
     @Bean
     @DependsOnDatabaseInitialization
     RelayLifecycle outboxRelay(RelayConfig config, ObjectProvider<MeterRegistry> registries) {
-        return new RelayLifecycle(() -> Relay.create(config, registries.getIfAvailable(() -> Metrics.globalRegistry)));
+        return new RelayLifecycle(config, () -> registries.getIfAvailable(() -> Metrics.globalRegistry));
     }
 }

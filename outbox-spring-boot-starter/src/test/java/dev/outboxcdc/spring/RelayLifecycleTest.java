@@ -39,6 +39,7 @@ class RelayLifecycleTest {
             MeterRegistry meters = context.getBean(MeterRegistry.class);
             assertThat(meters.get("outbox.writer.events").counter().count()).isEqualTo(1);
             assertThat(meters.get("outbox.relay.leader").gauge().value()).isEqualTo(1);
+            PATIENTLY.until(() -> meters.get("outbox.status.up").gauge().value() == 1);
         });
 
         PATIENTLY.until(() ->

@@ -76,8 +76,9 @@ final class Deliveries {
     }
 
     private void checkOrder(ConsumerRecord<byte[], byte[]> record, int event) {
+        // Not XOR: CRCs are linear, so the differences of two aggregates and of two topics could cancel out.
         int stream = streams.findOrAdd(
-                ledger.aggregate(event) ^ fingerprint.add(record.topic()).take());
+                31 * ledger.aggregate(event) + fingerprint.add(record.topic()).take());
         long lastVersion = streams.get(stream, LAST_VERSION);
         long partition = streams.get(stream, PARTITION);
         if (lastVersion != 0 && partition != record.partition()) {

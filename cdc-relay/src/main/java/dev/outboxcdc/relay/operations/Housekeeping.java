@@ -1,6 +1,7 @@
 package dev.outboxcdc.relay.operations;
 
 import dev.outboxcdc.relay.RelayMode;
+import dev.outboxcdc.relay.internal.config.Settings;
 import dev.outboxcdc.relay.internal.database.Audit;
 import dev.outboxcdc.relay.internal.database.Session;
 import dev.outboxcdc.relay.internal.table.Retention;
@@ -14,17 +15,29 @@ final class Housekeeping {
 
     private Housekeeping() {}
 
-    static Outcome purge(Session session, Duration retention, Intervention why, Progress progress)
+    static Outcome purge(Session session, Duration configured, Intervention why, Progress progress)
             throws InterruptedException {
         if (new History(session).latest().isEmpty()) {
             return new Outcome(0, "Nothing was purged: no relay has run, so no event is known to be delivered");
         }
+        Duration retention = retentionToApply(session, configured);
         String subject = "delivered events older than "
                 + DurationFormatUtils.formatDurationWords(retention.toMillis(), true, true);
         long entry = new AuditTrail(session).begin(why, "purge", subject);
         long purged = Retention.purge(session, retention, deleted -> progress.report("Purging", deleted, 0));
         Audit.end(session, entry, purged);
         return new Outcome(purged, "Purged " + purged + " " + subject + ". " + ReplayStart.range(session));
+    }
+
+    /** An operator who has set no retention must not cut a relay's longer one down to the default. */
+    private static Duration retentionToApply(Session session, Duration configured) {
+        if (!configured.equals(Settings.defaults().getDuration("outbox.relay.retention"))) {
+            return configured;
+        }
+        return session.one(
+                "SELECT coalesce(extract(epoch FROM retention) * 1000, ?)::bigint FROM outbox.lease",
+                row -> Duration.ofMillis(row.getLong(1)),
+                configured.toMillis());
     }
 
     static Outcome dropSlot(Session session, Intervention why) throws InterruptedException {

@@ -29,6 +29,10 @@ final class StatusQuery {
             List<Status.ParkedGroup> parked = new ParkedEvents(session).groups();
             ServerView server = ServerView.read(session);
             Status.Slot slot = slotOf(server);
+            long walBudget = session.one(
+                    "SELECT coalesce(wal_budget, ?) FROM outbox.lease",
+                    row -> row.getLong(1),
+                    settings.walBudgetBytes());
             long parkedEvents =
                     parked.stream().mapToLong(Status.ParkedGroup::events).sum();
 
@@ -45,7 +49,7 @@ final class StatusQuery {
             if (parkedEvents > 0) {
                 problems.add("Parked events: " + parkedEvents + ". See `outbox parked list`");
             }
-            if (slot != null && slot.retainedWalBytes() > settings.walBudgetBytes()) {
+            if (slot != null && slot.retainedWalBytes() > walBudget) {
                 problems.add("The slot holds back more WAL than the budget: start a relay, or run `outbox slot drop`");
             }
             return new Status(
@@ -63,7 +67,7 @@ final class StatusQuery {
                     parkedEvents,
                     parked,
                     slot,
-                    settings.walBudgetBytes(),
+                    walBudget,
                     checkpoints
                             .oldest()
                             .filter(oldest -> !oldest.foreign())

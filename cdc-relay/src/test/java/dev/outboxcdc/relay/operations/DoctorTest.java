@@ -54,11 +54,10 @@ class DoctorTest extends OutboxUnderTest {
 
         outbox.lead(RelayMode.WAL).close();
         operations.dropSlot(WHY);
-        database.execute("DROP PUBLICATION outbox");
+        assertThat(finding(operations.doctor(), "slot").message()).contains("the slot is missing");
 
-        List<Finding> findings = operations.doctor();
-        assertThat(finding(findings, "publication").severity()).isEqualTo(PROBLEM);
-        assertThat(finding(findings, "slot").message()).contains("the slot is missing");
+        database.execute("DROP PUBLICATION outbox");
+        assertThat(finding(operations.doctor(), "publication").severity()).isEqualTo(PROBLEM);
     }
 
     @Test

@@ -46,6 +46,19 @@ class HousekeepingTest extends OutboxUnderTest {
     }
 
     @Test
+    void purgeAndStatusGoByTheLeadersSettingsWhereTheOperatorHasNone() {
+        outbox.write(10);
+        Relay relay = outbox.lead(
+                outbox.config(RelayMode.WAL).retention(Duration.ofDays(90)).walBudgetBytes(1L << 40));
+        outbox.awaitCheckpoint();
+        relay.close();
+        ageCheckpoints("30 days");
+
+        assertThat(operations.purge(WHY, Progress.NONE).message()).contains("Purged 0", "90 days");
+        assertThat(operations.status().walBudgetBytes()).isEqualTo(1L << 40);
+    }
+
+    @Test
     void purgeDuringAReplayTakesNothingFromIt() {
         outbox.write(2_500);
         relayOnce();

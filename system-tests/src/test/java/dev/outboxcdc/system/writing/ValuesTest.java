@@ -217,6 +217,7 @@ class ValuesTest {
                 arguments("content_type", event.contentType("Application/CloudEvents+json")),
                 arguments("data_schema", event.dataSchema(URI.create("/relative"))),
                 arguments("extensions: the name \"aggregate_id\"", event.extension("aggregate_id", "a")),
+                arguments("extensions: the name \"xxx", event.extension("x".repeat(256), "a")),
                 arguments("extensions: the name \"id\"", event.extension("id", "a")),
                 arguments("extensions: \"a\"", event.extension("a", SECRET + "\n")),
                 arguments("extensions: \"a\"", event.extension("a", SECRET + "\0")),

@@ -1,5 +1,6 @@
 package dev.outboxcdc.relay.internal.config;
 
+import com.typesafe.config.ConfigFactory;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +27,8 @@ public final class KafkaSettings {
             "client.id", "outbox-cdc",
             // The publisher cuts the wait short whenever it has caught up.
             "linger.ms", "20",
-            "batch.size", "262144",
+            // Before 4.2, a client that an application brings splits a refused batch no smaller than this, for ever.
+            "batch.size", clientVersion().matches("(3|4\\.[01])\\..*") ? "16384" : "262144",
             // Above the largest event, so that the topic's limit is the only one.
             "max.request.size", "10485760",
             "send.buffer.bytes", "-1",
@@ -115,6 +117,12 @@ public final class KafkaSettings {
                 checkJaas(value);
             }
         }
+    }
+
+    /** The class that reports it is not public API, and has moved between versions. */
+    private static String clientVersion() {
+        return ConfigFactory.parseResources(ProducerConfig.class, "/kafka/kafka-version.properties")
+                .getString("version");
     }
 
     private static void checkJaas(String value) {

@@ -1,8 +1,8 @@
 package dev.outboxcdc.relay.internal.database;
 
 import dev.outboxcdc.relay.RelayException;
-import dev.outboxcdc.relay.RelayMode;
 import dev.outboxcdc.relay.RelayState;
+import dev.outboxcdc.relay.internal.config.Settings;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -13,13 +13,20 @@ import java.util.function.Supplier;
 public record Lease(long epoch) {
 
     /** Takes the lease if it is free, expired or this owner's already. */
-    public static Optional<Lease> tryAcquire(Session session, String owner, RelayMode mode) {
-        return session.first("""
+    public static Optional<Lease> tryAcquire(Session session, String owner, Settings settings) {
+        return session.first(
+                """
                 UPDATE outbox.lease
                 SET epoch = epoch + 1, owner = ?, mode = ?, expires_at = clock_timestamp() + interval '5 s',
-                    ready = false, detail = 'Starting'
+                    ready = false, detail = 'Starting', wal_budget = ?, retention = ?::interval
                 WHERE expires_at <= clock_timestamp() OR owner = ?
-                RETURNING epoch""", row -> new Lease(row.getLong(1)), owner, mode.name(), owner);
+                RETURNING epoch""",
+                row -> new Lease(row.getLong(1)),
+                owner,
+                settings.mode().name(),
+                settings.walBudgetBytes(),
+                settings.retention().toString(),
+                owner);
     }
 
     /** Extends the lease and publishes the leader's state, or throws if another has taken it. */

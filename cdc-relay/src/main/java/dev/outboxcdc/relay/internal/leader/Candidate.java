@@ -115,7 +115,7 @@ public final class Candidate implements AutoCloseable {
 
     private void standBy(Session session) throws InterruptedException {
         while (!alarm.isClosing()) {
-            Optional<Lease> lease = Lease.tryAcquire(session, name, settings.mode());
+            Optional<Lease> lease = Lease.tryAcquire(session, name, settings);
             if (lease.isPresent()) {
                 lead(session, lease.get());
                 return;

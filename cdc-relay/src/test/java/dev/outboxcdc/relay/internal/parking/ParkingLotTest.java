@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outboxcdc.relay.RelayConfig;
 import dev.outboxcdc.relay.RelayFixture;
-import dev.outboxcdc.relay.RelayMode;
 import dev.outboxcdc.relay.internal.checkpoint.Checkpoints;
 import dev.outboxcdc.relay.internal.checkpoint.Position;
 import dev.outboxcdc.relay.internal.config.Settings;
@@ -54,7 +53,7 @@ class ParkingLotTest {
         operations = Operations.open(config);
         sessions = new Database(settings);
         session = sessions.connectForLongWork();
-        lease = Lease.tryAcquire(session, "leader", RelayMode.WAL).orElseThrow();
+        lease = Lease.tryAcquire(session, "leader", settings).orElseThrow();
         lot = new ParkingLot(session, lease, settings.retry());
         event = new Pages(session, Span.since(session, Position.NOTHING), 0, Condition.ALWAYS)
                 .next()
