@@ -9,17 +9,18 @@ import dev.outboxcdc.testkit.TestKafka;
 /** An outbox with a slot in place and events behind it, which can be wound back for each run. */
 final class Backlog implements AutoCloseable {
 
-    private static final String START_SLOT = "backlog_start";
     private static final int AGGREGATES = 50_000;
 
     private final TestDatabase database;
     private final Load load;
+    private final String startSlot;
     private final String relaySlot;
     private final long lastCheckpoint;
 
     Backlog(TestDatabase emptyDatabase, TestKafka kafka, Load load) throws InterruptedException {
         this.database = emptyDatabase.migrate();
         this.load = load;
+        this.startSlot = "start_" + database.name();
         try (Relay relay = Relay.create(RelayConfig.builder()
                 .databaseUrl(database.jdbcUrl())
                 .credentials(database.user(), database.password())
@@ -31,7 +32,7 @@ final class Backlog implements AutoCloseable {
         relaySlot = database.value(
                 String.class, "SELECT slot_name::text FROM pg_replication_slots WHERE database = current_database()");
         lastCheckpoint = database.value(Long.class, "SELECT max(id) FROM outbox.checkpoints");
-        copySlot(relaySlot, START_SLOT);
+        copySlot(relaySlot, startSlot);
         write();
     }
 
@@ -48,8 +49,8 @@ final class Backlog implements AutoCloseable {
         String others = "FROM pg_replication_slots WHERE database = current_database() AND slot_name <> ?";
         Waiting.until(
                 "a free slot",
-                () -> database.value(Long.class, "SELECT count(*) " + others + " AND active", START_SLOT) == 0);
-        database.execute("SELECT pg_drop_replication_slot(slot_name) " + others, START_SLOT);
+                () -> database.value(Long.class, "SELECT count(*) " + others + " AND active", startSlot) == 0);
+        database.execute("SELECT pg_drop_replication_slot(slot_name) " + others, startSlot);
         database.execute("DELETE FROM outbox.checkpoints WHERE id > ?", lastCheckpoint);
         database.execute("UPDATE outbox.lease SET expires_at = now()");
     }
@@ -60,7 +61,7 @@ final class Backlog implements AutoCloseable {
 
     /** Makes a slot that starts before the events. */
     void restoreSlot(String name) {
-        copySlot(START_SLOT, name);
+        copySlot(startSlot, name);
     }
 
     /** Stores a checkpoint that sees every event, as a relay would have. */
@@ -80,7 +81,7 @@ final class Backlog implements AutoCloseable {
         long started = System.nanoTime();
         database.execute("""
                 SELECT count(*) FROM pg_logical_slot_peek_binary_changes(
-                  ?, NULL, NULL, 'proto_version', '1', 'publication_names', 'outbox')""", START_SLOT);
+                  ?, NULL, NULL, 'proto_version', '1', 'publication_names', 'outbox')""", startSlot);
         return load.events() * 1e9 / (System.nanoTime() - started);
     }
 

@@ -86,8 +86,10 @@ public final class RelayBenchmark {
 
     /** So that the first contender does not pay for compiling the broker. */
     private void warmUp(LocalKafka broker) throws Exception {
-        try (Backlog backlog = new Backlog(postgres.createDatabase(), broker, new Load(300_000, 100, 250, 1))) {
-            Drain.measure(Ours.EMBEDDED, backlog, broker);
+        try (Backlog backlog = new Backlog(postgres.createDatabase(), broker, new Load(200_000, 100, 250, 1))) {
+            for (Contender contender : List.of(Ours.POLL, Router.THROUGHPUT, Ours.COMMAND)) {
+                Drain.measure(contender, backlog, broker);
+            }
         }
     }
 

@@ -26,9 +26,9 @@ public final class KafkaSettings {
     private static final Map<String, String> TUNED = Map.of(
             "client.id", "outbox-cdc",
             // The publisher cuts the wait short whenever it has caught up.
-            "linger.ms", "20",
+            "linger.ms", "5",
             // Before 4.2, a client that an application brings splits a refused batch no smaller than this, for ever.
-            "batch.size", clientVersion().matches("(3|4\\.[01])\\..*") ? "16384" : "262144",
+            "batch.size", clientVersion().matches("(3|4\\.[01])\\..*") ? "16384" : "131072",
             // Above the largest event, so that the topic's limit is the only one.
             "max.request.size", "10485760",
             "send.buffer.bytes", "-1",

@@ -24,7 +24,7 @@ public final class PacedSockets extends SocketFactory {
     private static final int SMALL_READ_BYTES = 8 << 10;
     private static final int SMALL_READS_IN_A_TRICKLE = 8;
     /** Less than it takes the server to fill its buffer, so that it never waits. */
-    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final ThreadLocal<BooleanSupplier> IN_BACKLOG = ThreadLocal.withInitial(() -> () -> false);
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** One event on its way, from the publisher's taking it until it is acknowledged or held. */
 final class Delivery<M> {
 
-    final Event event;
+    private @Nullable Event event;
     final String topic;
     final long committedAtNanos;
 
@@ -35,6 +35,17 @@ final class Delivery<M> {
         this.event = event;
         this.topic = topic;
         this.committedAtNanos = committedAtNanos;
+    }
+
+    Event event() {
+        return Objects.requireNonNull(event);
+    }
+
+    /** The producer's dead batches outlive it in the old generation, and would drag the event there with them. */
+    void release() {
+        event = null;
+        mark = null;
+        attempt = null;
     }
 
     boolean isSettled() {

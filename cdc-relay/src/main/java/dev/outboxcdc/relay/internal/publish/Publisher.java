@@ -25,7 +25,9 @@ import org.slf4j.LoggerFactory;
 public final class Publisher<M> implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
-    private static final long WINDOW_BYTES = 8 << 20;
+    /** Enough to keep the broker busy. All of it survives each young collection, so more only costs time. */
+    private static final long WINDOW_BYTES = 2 << 20;
+
     private static final long WAIT_SLICE_MILLIS = 200;
     /** The producer's own time-outs come earlier, unless an Error has ended the thread that enforces them. */
     private static final long PRODUCER_PATIENCE_NANOS = TimeUnit.MINUTES.toNanos(3);
@@ -91,7 +93,6 @@ public final class Publisher<M> implements AutoCloseable {
 
     /** Blocks until every event is acknowledged or durably parked. */
     public void drain() throws InterruptedException {
-        hurry();
         shrinkWindowTo(0);
         window.storeHeld();
     }
@@ -116,6 +117,7 @@ public final class Publisher<M> implements AutoCloseable {
     }
 
     private void shrinkWindowTo(long bytes) throws InterruptedException {
+        hurry();
         while (window.bytes() > bytes) {
             await(window.oldest());
             settle();
@@ -163,7 +165,7 @@ public final class Publisher<M> implements AutoCloseable {
     /** Hands the event to the producer or to the parking, unless the sender fails first. */
     private void dispatch(Delivery<M> delivery) throws InterruptedException {
         while (!delivery.isSettled() && failure() == null) {
-            if (parking.holdsBack(delivery.event)) {
+            if (parking.holdsBack(delivery.event())) {
                 hold(delivery, null);
                 return;
             }
@@ -179,7 +181,7 @@ public final class Publisher<M> implements AutoCloseable {
 
     /** Returns true if the event is on its way. */
     private boolean trySend(Delivery<M> delivery) throws InterruptedException {
-        Rejection known = topics.check(delivery.topic, delivery.event.value().length);
+        Rejection known = topics.check(delivery.topic, delivery.event().value().length);
         if (known != null) {
             hold(delivery, known);
             return false;
@@ -203,7 +205,7 @@ public final class Publisher<M> implements AutoCloseable {
     }
 
     private void reject(Delivery<M> delivery, Rejection rejection) {
-        topics.learn(delivery.topic, delivery.event.value().length, rejection);
+        topics.learn(delivery.topic, delivery.event().value().length, rejection);
         hold(delivery, rejection);
     }
 
@@ -211,7 +213,7 @@ public final class Publisher<M> implements AutoCloseable {
         if (rejection != null) {
             observer.failed(delivery.topic);
         }
-        delivery.held = new Parking.Held(delivery.event, delivery.topic, rejection);
+        delivery.held = new Parking.Held(delivery.event(), delivery.topic, rejection);
         parking.hold(delivery.held);
     }
 

@@ -40,7 +40,7 @@ final class Sender implements AutoCloseable {
         delivery.failure = null;
         try {
             delivery.attempt =
-                    producer.send(CloudEventRecord.of(delivery.event, delivery.topic), (metadata, failure) -> {
+                    producer.send(CloudEventRecord.of(delivery.event(), delivery.topic), (metadata, failure) -> {
                         if (failure == null) {
                             delivery.acknowledged = true;
                             observer.acknowledged(System.nanoTime() - delivery.committedAtNanos);

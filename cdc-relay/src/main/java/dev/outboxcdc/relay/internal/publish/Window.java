@@ -35,7 +35,7 @@ final class Window<M> {
 
     void add(Delivery<M> delivery) {
         deliveries.add(delivery);
-        bytes += delivery.event.footprint();
+        bytes += delivery.event().footprint();
     }
 
     /** Marks are cumulative, so a later one at the same place replaces an earlier one. */
@@ -97,16 +97,17 @@ final class Window<M> {
     }
 
     private void leave(Delivery<M> delivery) {
-        bytes -= delivery.event.footprint();
+        bytes -= delivery.event().footprint();
         if (delivery.held != null) {
             if (unstored.isEmpty()) {
                 unstoredSinceNanos = System.nanoTime();
             }
             unstored.add(delivery.held);
-            unstoredBytes += delivery.event.footprint();
+            unstoredBytes += delivery.event().footprint();
         }
         if (delivery.mark != null) {
             reached = delivery.mark;
         }
+        delivery.release();
     }
 }

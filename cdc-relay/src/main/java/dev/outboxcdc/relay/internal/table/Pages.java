@@ -8,7 +8,7 @@ import java.util.List;
 /** Walks a span in order of position, and so of version, with no transaction open between pages. */
 public final class Pages {
 
-    private static final int MAX_ROWS = 2_000;
+    private static final int MAX_ROWS = 1_000;
 
     private final Session session;
     private final Span span;

@@ -34,7 +34,7 @@ class WindowTest {
         Collections.shuffle(answers, random);
         for (Delivery<Integer> answered : answers) {
             if (random.nextInt(4) == 0) {
-                answered.held = new Parking.Held(answered.event, answered.topic, null);
+                answered.held = new Parking.Held(answered.event(), answered.topic, null);
             } else {
                 answered.acknowledged = true;
             }
@@ -45,7 +45,8 @@ class WindowTest {
 
             int delivered = Objects.requireNonNullElse(window.delivered(), -1);
             assertThat(deliveries.subList(0, delivered + 1))
-                    .allMatch(one -> one.acknowledged || stored.contains(one.event.position()));
+                    .allMatch(one ->
+                            one.acknowledged || stored.contains(one.held.event().position()));
             // Whoever releases a stored event must not overtake one that is still in flight.
             stored.forEach(position ->
                     assertThat(deliveries.subList(0, position.intValue())).allMatch(Delivery::isSettled));
