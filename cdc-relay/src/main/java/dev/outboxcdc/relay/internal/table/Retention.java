@@ -32,8 +32,10 @@ public final class Retention {
         if (oldest.isEmpty()) {
             return 0;
         }
-        Span span =
-                Span.between(session, Position.NOTHING, oldest.get().position().snapshot());
+        Position delivered = oldest.get().position();
+        // Measuring the span would read all of it in one go, with no rests.
+        long last = seesAnyEvent(session, delivered.snapshot()) ? oldest.get().lastPosition() : 0;
+        Span span = new Span(Position.NOTHING, delivered.snapshot(), delivered.lsn(), 1, last, last);
         long deleted = 0;
         for (long position = 0; position < span.last(); ) {
             long startedNanos = System.nanoTime();
@@ -46,6 +48,13 @@ public final class Retention {
             }
         }
         return deleted;
+    }
+
+    private static boolean seesAnyEvent(Session session, String snapshot) {
+        return session.first("""
+                SELECT FROM outbox.events
+                WHERE transaction_id < pg_snapshot_xmax(?::pg_snapshot) AND pg_visible_in_snapshot(transaction_id, ?::pg_snapshot)
+                ORDER BY transaction_id LIMIT 1""", row -> true, snapshot, snapshot).isPresent();
     }
 
     private record Batch(long rows, long last) {}
